@@ -22,13 +22,19 @@ def outputs_and_gradients(layer, *inputs):
 @pytest.mark.parametrize("with_state", [False, True])
 @pytest.mark.parametrize("batch_first", [False, True])
 @pytest.mark.parametrize("bidirectional", [False, True])
-@pytest.mark.parametrize(("steps", "batch", "hidden", "layers"), [(1, 1, 1, 1), (40, 3, 7, 3), (4, 150, 32, 2)])
-def test_outputs_and_gradients_match_pytorch(steps, batch, hidden, layers, bidirectional, batch_first, with_state):
+@pytest.mark.parametrize(
+    ("steps", "batch", "hidden", "layers"), [(1, 1, 1, 1), (40, 3, 7, 3), (4, 150, 32, 2)]
+)
+def test_outputs_and_gradients_match_pytorch(
+    steps, batch, hidden, layers, bidirectional, batch_first, with_state
+):
     reference, fused = pair(5, hidden, layers, bidirectional=bidirectional, batch_first=batch_first)
     inputs = [torch.randn((batch, steps, 5) if batch_first else (steps, batch, 5))]
     if with_state:
         inputs.append(torch.randn(layers * (1 + bidirectional), batch, hidden))
-    for got, expected in zip(*(outputs_and_gradients(layer, *inputs) for layer in (fused, reference)), strict=True):
+    for got, expected in zip(
+        *(outputs_and_gradients(layer, *inputs) for layer in (fused, reference)), strict=True
+    ):
         torch.testing.assert_close(got, expected, rtol=1e-4, atol=1e-4)
 
 

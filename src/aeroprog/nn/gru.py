@@ -1,6 +1,6 @@
-"""A drop-in `nn.GRU` that is several times faster on the CPU, where PyTorch has no fused kernel for it.
+"""A drop-in `nn.GRU` that is faster on the CPU, where PyTorch has no fused kernel for it.
 
-The whole time loop is one compiled call. Arrays are laid out gate by gate, (gate, time, batch, hidden),
+The whole time loop is one compiled call. Arrays are laid out as (gate, time, batch, hidden),
 so that the gate maths is a flat loop that vectorises whatever the hidden size.
 """
 
@@ -13,16 +13,20 @@ from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 from torch.nn import functional as F
 
-_compile = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "arcp", "reassoc", "nsz"})
+_compile: Any = numba.njit(
+    cache=True, nogil=True, error_model="numpy", fastmath={"contract", "arcp", "reassoc", "nsz"}
+)
 _f = np.float32
 _ONE, _HALF, _SATURATION = _f(1), _f(0.5), _f(7.5)
 # Eleven terms of Lambert's continued fraction for tanh, as a ratio of polynomials in x².
 _TOP = np.array([7.27309195e-11, 1.56007822e-07, 4.9142464e-05, 0.00467836257, 0.142857143, 1], _f)
-_BOTTOM = np.array([4.80024068e-09, 3.27616427e-06, 0.000550395597, 0.030075188, 0.476190476, 1], _f)
+_BOTTOM = np.array(
+    [4.80024068e-09, 3.27616427e-06, 0.000550395597, 0.030075188, 0.476190476, 1], _f
+)
 
 
 class GRU(nn.GRU):
-    """`nn.GRU` with the same parameters and results. All but batched CPU float32 input goes to `nn.GRU`."""
+    """`nn.GRU` with the same parameters and results. Only batched CPU float32 input is fused."""
 
     def forward(self, input: Any, hx: Tensor | None = None) -> tuple[Any, Tensor]:
         if not self._can_fuse(input):
@@ -62,7 +66,9 @@ class _Layer(torch.autograd.Function):
     """One direction of one layer: (time, batch, input) to (time, batch, hidden)."""
 
     @staticmethod
-    def forward(ctx: Any, x: Tensor, h0: Tensor, w_ih: Tensor, w_hh: Tensor, b_ih: Tensor, b_hh: Tensor) -> Tensor:
+    def forward(
+        ctx: Any, x: Tensor, h0: Tensor, w_ih: Tensor, w_hh: Tensor, b_ih: Tensor, b_hh: Tensor
+    ) -> Tensor:
         x = x.contiguous()
         (steps, batch, _), hidden = x.shape, h0.shape[1]
         gates, states = x.new_empty(4, steps, batch, hidden), x.new_empty(steps + 1, batch, hidden)
@@ -81,7 +87,9 @@ class _Layer(torch.autograd.Function):
         _, steps, batch, hidden = gates.shape
         d_gates, d_state = np.empty_like(gates), np.zeros_like(states[0])
         w_hh = w_hh.reshape(3, hidden, hidden)
-        _backward(_array(d_output), w_hh, gates, states, d_gates, d_state, _block_rows(batch, hidden))
+        _backward(
+            _array(d_output), w_hh, gates, states, d_gates, d_state, _block_rows(batch, hidden)
+        )
         d_gates = d_gates.reshape(4, steps * batch, hidden)
         by_input, by_state = [0, 1, 2], [0, 1, 3]
         inputs, previous = x.reshape(steps * batch, -1), states[:-1].reshape(steps * batch, hidden)
@@ -105,7 +113,7 @@ def _array(tensor: Tensor) -> np.ndarray:
 
 
 def _block_rows(batch: int, hidden: int) -> int:
-    """How many sequences run through time together: few enough that one step stays in the CPU's cache."""
+    """How many sequences run through time together: so few that a step stays in the CPU cache."""
     return min(batch, max(4096 // hidden, 16))
 
 
@@ -122,7 +130,7 @@ def _tanh(x: np.float32) -> np.float32:
 
 @_compile
 def _forward(x: Any, w_ih: Any, w_hh: Any, bias: Any, gates: Any, states: Any) -> None:
-    """Fill `states[1:]`, and `gates` with reset, update, candidate and the candidate's recurrent term."""
+    """Fill `states[1:]`, and `gates`: reset, update, candidate, the candidate's recurrent term."""
     steps, batch, _ = x.shape
     rows, hidden = bias.shape[1:]
     from_input, from_state = np.empty((3, rows, hidden), _f), np.empty((3, rows, hidden), _f)
@@ -152,8 +160,10 @@ def _forward(x: Any, w_ih: Any, w_hh: Any, bias: Any, gates: Any, states: Any) -
 
 
 @_compile
-def _backward(d_output: Any, w_hh: Any, gates: Any, states: Any, d_gates: Any, d_state: Any, rows: int) -> None:
-    """Fill `d_gates` (before the activations, ordered like `gates`) and `d_state` (of the initial state)."""
+def _backward(
+    d_output: Any, w_hh: Any, gates: Any, states: Any, d_gates: Any, d_state: Any, rows: int
+) -> None:
+    """Fill `d_gates`, taken before the activations, and `d_state`, of the initial state."""
     steps, batch, hidden = d_output.shape
     through_gates = np.empty((3, rows, hidden), _f)
     through = through_gates.reshape(3, -1)
@@ -180,6 +190,10 @@ def _backward(d_output: Any, w_hh: Any, gates: Any, states: Any, d_gates: Any, d
             for k in range(high - low):
                 d_reset[k] = d_recurrent[k] * recurrent[k] * (_ONE - reset[k])
             for g in range(3):
-                np.dot(d_gates[3 if g == 2 else g, t, first:end], w_hh[g], through_gates[g, : end - first])
+                np.dot(
+                    d_gates[3 if g == 2 else g, t, first:end],
+                    w_hh[g],
+                    through_gates[g, : end - first],
+                )
             for k in range(high - low):
                 d_h[k] = d_h[k] * update[k] + through[0, k] + through[1, k] + through[2, k]

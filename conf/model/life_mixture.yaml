@@ -1,0 +1,11 @@
+# Ours: small networks on smoothed indicators that give the distribution of remaining life.
+_target_: aeroprog.studies.health_stage.models.LifeMixtureModel
+study: health_stage
+reads: [horizon, protocol, trainer]
+spans: [3, 8, 20, 60]  # of the moving averages, in readings
+indices: 6  # linear health indices
+hidden_size: 32
+components: 2
+members: 4
+schedules:
+  default: {epochs: 10, batch_size: 256, learning_rate: 0.01, one_cycle: true, weight_decay: 0.3}

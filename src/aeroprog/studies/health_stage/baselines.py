@@ -1,0 +1,95 @@
+"""The contract for a stage model, and the two simple ones that a network has to beat."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import PositiveFloat, PositiveInt
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from aeroprog.studies.health_stage.features import Inputs
+from aeroprog.studies.health_stage.stages import Stages, from_hazards, life_table
+
+
+class Predictor(ABC):
+    """A trained model."""
+
+    @abstractmethod
+    def probabilities(self, inputs: Inputs, stages: Stages) -> np.ndarray:
+        """(rows, stages), each row from its own life's readings up to it."""
+
+    def predict(self, inputs: Inputs, stages: Stages) -> tuple[np.ndarray, np.ndarray]:
+        """The probabilities, and the expected remaining life (rows,)."""
+        probabilities = self.probabilities(inputs, stages)
+        return probabilities, stages.expected_life(probabilities)
+
+
+class StageModel(ABC):
+    """A model's settings."""
+
+    @abstractmethod
+    def fit(self, train: Inputs, validation: Inputs, stages: Stages) -> Predictor: ...
+
+
+def stage_frequencies(inputs: Inputs, stages: Stages) -> np.ndarray:
+    """Each stage's share of the rows, by a life table so that censored rows count."""
+    at_risk, removal = life_table(inputs.possible(stages))
+    return from_hazards(removal.sum(0, keepdims=True) / at_risk.sum(0).clip(1))[0]
+
+
+@dataclass(kw_only=True)
+class ClassFrequencies(StageModel):
+    """The same answer for every unit."""
+
+    def fit(self, train: Inputs, validation: Inputs, stages: Stages) -> Predictor:
+        return FittedFrequencies(stage_frequencies(train, stages))
+
+
+@dataclass
+class FittedFrequencies(Predictor):
+    shares: np.ndarray
+
+    def probabilities(self, inputs: Inputs, stages: Stages) -> np.ndarray:
+        return np.tile(self.shares, (len(inputs.rows), 1))
+
+
+@dataclass(kw_only=True)
+class GradientBoosting(StageModel):
+    """Boosted trees on smoothed indicators, for the hazard of each stage in turn."""
+
+    seed: int
+    spans: list[PositiveInt]
+    trees: PositiveInt
+    leaves: PositiveInt
+    learning_rate: PositiveFloat
+
+    def fit(self, train: Inputs, validation: Inputs, stages: Stages) -> Predictor:
+        def examples(inputs: Inputs) -> tuple[np.ndarray, ...]:
+            at_risk, removal = life_table(inputs.possible(stages))
+            rows, stage = np.nonzero(at_risk)
+            x = np.column_stack([inputs.drifts(self.spans)[rows], stage])
+            return x, removal[rows, stage], at_risk[rows, stage]
+
+        trees = HistGradientBoostingClassifier(
+            max_iter=self.trees,
+            max_leaf_nodes=self.leaves,
+            learning_rate=self.learning_rate,
+            min_samples_leaf=100,
+            max_bins=63,
+            early_stopping=True,
+            random_state=self.seed,
+        )
+        x_val, y_val, weight_val = examples(validation)
+        trees.fit(*examples(train), X_val=x_val, y_val=y_val, sample_weight_val=weight_val)
+        return FittedBoosting(self.spans, trees)
+
+
+@dataclass
+class FittedBoosting(Predictor):
+    spans: list[int]
+    trees: HistGradientBoostingClassifier
+
+    def probabilities(self, inputs: Inputs, stages: Stages) -> np.ndarray:
+        x = inputs.drifts(self.spans)
+        asked = (np.column_stack([x, np.full(len(x), k)]) for k in range(stages.count - 1))
+        return from_hazards(np.column_stack([self.trees.predict_proba(x)[:, 1] for x in asked]))

@@ -1,0 +1,76 @@
+"""Health stages: ranges of remaining life, and what a censored life says about them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+UNKNOWN = -1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stages:
+    """The last stage is a life in [0, length], the one before in (length, 2 length], and so on.
+
+    Stage 0 is open-ended, so expected remaining life is the mean of a life capped at `cap`.
+    """
+
+    length: float
+    count: int
+    unit: str  # days or cycles
+    cap: float
+
+    @property
+    def edges(self) -> np.ndarray:
+        """The upper bounds of the last stage down to stage 1."""
+        return self.length * np.arange(1, self.count)
+
+    @property
+    def reach(self) -> float:
+        return self.length * (self.count - 1)
+
+    @property
+    def names(self) -> list[str]:
+        bounded = [f"{edge - self.length:g}–{edge:g}" for edge in self.edges[::-1]]
+        return [f"over {self.reach:g}", *bounded]
+
+    @property
+    def columns(self) -> list[str]:
+        return [f"p_{stage}" for stage in range(self.count)]
+
+    def possible(self, remaining: np.ndarray, removed: np.ndarray) -> np.ndarray:
+        """(rows, stages): how much of each stage a row can be in, from 0 to 1.
+
+        Where not `removed`, the life is only known to exceed `remaining`. That rules out part of
+        a stage too; counting all of that stage as possible would overstate the risk.
+        """
+        exact = self.count - 1 - np.searchsorted(self.edges, remaining)
+        upper = np.append(np.inf, self.edges[::-1])
+        still_open = ((upper - remaining[:, None]) / self.length).clip(0, 1)
+        return np.where(removed[:, None], np.arange(self.count) == exact[:, None], still_open)
+
+    def expected_life(self, probabilities: np.ndarray) -> np.ndarray:
+        """Capped remaining life, taking each bounded stage at its middle."""
+        middles = np.append(np.inf, self.edges[::-1] - self.length / 2)
+        return probabilities @ np.minimum(middles, self.cap)
+
+
+def known_stage(possible: np.ndarray) -> np.ndarray:
+    """Each row's stage, or `UNKNOWN` where censoring hides it."""
+    return np.where((possible > 0).sum(1) == 1, possible.argmax(1), UNKNOWN)
+
+
+def life_table(possible: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two (rows, stages - 1) arrays, soonest stage first: the share at risk, and removed in it."""
+    soonest_first = possible[:, :0:-1]
+    removal = (soonest_first > 0) & (possible[:, :1] == 0)
+    return np.where(removal, 1, 1 - soonest_first) * (removal.cumsum(1) <= removal), removal
+
+
+def from_hazards(hazards: np.ndarray) -> np.ndarray:
+    """Stage probabilities from the chance of removal in each stage, soonest first, if reached."""
+    return from_cumulative(1 - np.cumprod(1 - hazards, 1))
+
+
+def from_cumulative(removed_by: np.ndarray) -> np.ndarray:
+    """Stage probabilities from the chance of removal by each of the edges."""
+    return np.diff(removed_by, prepend=0, append=1)[:, ::-1].clip(0)

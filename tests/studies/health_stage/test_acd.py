@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from aeroprog.studies.health_stage.acd import monotone_trend, past_trend
+
+
+@pytest.mark.parametrize("slope", [2.0, -0.01])
+def test_a_straight_line_is_recovered(slope):
+    line = 5 + slope * np.arange(100.0)
+    np.testing.assert_allclose(monotone_trend(line), line, atol=0.005 * np.ptp(line))
+
+
+def test_a_noisy_curve_is_recovered_with_a_third_of_the_noise():
+    rng, curve = np.random.default_rng(0), np.exp(np.arange(100) / 30)
+    errors = [np.std(monotone_trend(curve + rng.normal(0, 2, 100)) - curve) for _ in range(20)]
+    assert np.mean(errors) < 2 / 3
+
+
+def test_the_trend_is_finite_and_monotone_whatever_the_series():
+    rng = np.random.default_rng(1)
+    for length in rng.integers(2, 200, 200):
+        noise = rng.normal(size=length)
+        for series in (noise, noise.cumsum(), noise.round(), (noise > 2) * 1.0):
+            steps = np.diff(monotone_trend(series))
+            assert steps.min() >= -1e-12 or steps.max() <= 1e-12
+
+
+@pytest.mark.parametrize("series", [[1.0, 2.0, 9.0, 4.0], [4.0] * 30, [4.0]])
+def test_a_short_or_constant_series_gives_its_mean(series):
+    np.testing.assert_allclose(monotone_trend(np.array(series)), 4)
+
+
+def test_most_white_noise_is_given_a_trend():
+    rng = np.random.default_rng(2)
+    assert (
+        0.55 < np.mean([np.ptp(monotone_trend(rng.normal(size=100))) > 0 for _ in range(300)]) < 0.9
+    )
+
+
+def test_the_past_trend_reads_only_its_window():
+    series = np.random.default_rng(3).normal(size=80).cumsum()
+    ends = past_trend(series, 30)
+    np.testing.assert_array_equal(ends[:50], past_trend(series[:50], 30))
+    assert ends[59] == monotone_trend(series[30:60])[-1]

@@ -1,0 +1,202 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from aeroprog import storage
+from aeroprog.errors import UserError
+from aeroprog.reporting import plots
+from aeroprog.reporting.page import write_page
+from aeroprog.settings import Horizon, Schedule
+from aeroprog.studies.health_stage.baselines import ClassFrequencies, GradientBoosting
+from aeroprog.studies.health_stage.datasets import OwnSeries
+from aeroprog.studies.health_stage.features import FeatureSettings
+from aeroprog.studies.health_stage.models import LifeMixtureModel, MulticlassGru
+from aeroprog.studies.health_stage.sources import Cmapss, SimB737
+from aeroprog.studies.health_stage.splits import Units
+from aeroprog.studies.health_stage.stages import Stages
+from aeroprog.studies.health_stage.study import HealthStage
+
+START, DAY = pd.Timestamp("2020-01-01"), pd.Timedelta(days=1)
+SCHEDULE = Schedule(epochs=4, batch_size=16, learning_rate=0.02, one_cycle=True)
+GRU = MulticlassGru(seed=0, trainer=SCHEDULE, window=10, hidden_size=16, layers=2, dropout=0.1)
+MODELS = {
+    "gru": GRU,
+    "binary": replace(GRU, binary=True),
+    "boosting": GradientBoosting(seed=0, spans=[3], trees=30, leaves=8, learning_rate=0.2),
+    "mixture": LifeMixtureModel(
+        seed=0,
+        trainer=replace(SCHEDULE, batch_size=128),
+        spans=[3],
+        indices=3,
+        hidden_size=16,
+        components=2,
+        members=2,
+    ),
+}
+DATASET = OwnSeries(records_end="2021-08-22", features=FeatureSettings(select=2, acd_window=20))
+
+
+def study(protocol="forecast", unit="days"):
+    return HealthStage(seed=0, protocol=protocol, horizon=Horizon(length=10, unit=unit, stages=7))
+
+
+def fleet(signal, assets=10):
+    """Memoryless lives of 100 days. `wear` rises over the last 70; the others are noise."""
+    rng, day, series, removals = np.random.default_rng(0), np.arange(0, 600, 2), [], []
+    for asset in (f"T{k:02}" for k in range(assets)):
+        ends = np.ceil(rng.exponential(100, 40)).cumsum()
+        wear = (70 - (ends[np.searchsorted(ends, day, "right")] - day)).clip(0) / 10
+        values = pd.DataFrame(rng.normal(size=(len(day), 3)), columns=["wear", "hum", "hiss"])
+        values["wear"] += signal * wear
+        series.append(values.assign(asset=asset, time=START + day * DAY))
+        removals.append(pd.DataFrame({"asset": asset, "time": START + ends[ends < 600] * DAY}))
+    return {
+        "series": pd.concat(series, ignore_index=True),
+        "removals": pd.concat(removals, ignore_index=True).assign(component="valve"),
+    }
+
+
+def run(tables, model, task=None):
+    task = task or study()
+    data = task.prepare(DATASET.read(tables))
+    fitted = task.fit(model, data)
+    return fitted, task.predict_test(fitted, data), data
+
+
+def answer(fitted, tables, as_of=None):
+    return study().forecast(fitted, DATASET.read(tables), as_of).frame().set_index("asset")
+
+
+@pytest.fixture(scope="module")
+def trained():
+    return run(fleet(2), GRU)
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_every_model_finds_an_easy_signal_and_can_be_saved(model, tmp_path):
+    fitted, predictions, data = run(fleet(2), MODELS[model])
+    assert study().metrics(predictions)["last_stage_auc"] > 0.85
+    np.testing.assert_allclose(predictions.filter(like="p_").sum(axis=1), 1)
+    storage.save(fitted, tmp_path)
+    pd.testing.assert_frame_equal(study().predict_test(storage.load(tmp_path), data), predictions)
+
+
+def test_the_forest_ranks_the_wear_first(trained):
+    importance = trained[0].features.importance
+    assert max(importance, key=importance.get) == "wear"
+
+
+def test_on_noise_only_the_papers_protocol_has_skill():
+    tables = fleet(0, assets=60)
+    forecast, paper = (
+        study().metrics(run(tables, GRU, study(p))[1]) for p in ("forecast", "paper")
+    )
+    assert forecast["macro_auc"] == pytest.approx(0.5, abs=0.04)
+    assert paper["last_stage_auc"] > 0.6
+
+
+@pytest.mark.parametrize(("protocol", "leaks"), [("forecast", False), ("paper", True)])
+def test_the_future_changes_earlier_scores_only_under_the_papers_protocol(protocol, leaks):
+    tables, cut = fleet(2), START + 500 * DAY
+    before = run(tables, GRU, study(protocol))[1]
+    tables["series"].loc[tables["series"]["time"] > cut, "wear"] *= -1
+    tables["removals"] = tables["removals"].query("time <= @cut")
+    after = run(tables, GRU, study(protocol))[1]
+    scores = [table.loc[table["time"] <= cut, "p_6"] for table in (before, after)]
+    assert np.allclose(*scores, atol=1e-6) != leaks
+
+
+def test_row_order_changes_nothing(trained):
+    shuffled = {name: table.sample(frac=1, random_state=0) for name, table in fleet(2).items()}
+    pd.testing.assert_frame_equal(run(shuffled, GRU)[1], trained[1])
+
+
+def test_rows_near_the_end_of_the_records_are_not_scored(trained):
+    _, predictions, data = trained
+    late = predictions["time"] > data.records.end - 60 * DAY
+    assert predictions["stage"].isna().tolist() == late.tolist()
+
+
+def test_a_past_day_gives_the_test_predictions_with_or_without_later_rows(trained):
+    (fitted, predictions, _), tables, day = trained, fleet(2), START + 500 * DAY
+    then = answer(fitted, tables, day)
+    known = {name: table[table["time"] <= day] for name, table in tables.items()}
+    pd.testing.assert_frame_equal(answer(fitted, known, day), then)
+    expected = predictions[predictions["time"] == day].set_index("asset").loc[then.index]
+    np.testing.assert_allclose(then["p_6"], expected["p_6"], atol=1e-6)
+
+
+def test_stale_or_missing_data_is_unknown_and_a_new_asset_is_marked(trained):
+    tables = fleet(2)
+    series, late = tables["series"], tables["series"]["time"] > START + 550 * DAY
+    series.loc[late & (series["asset"] == "T01"), "wear"] = np.nan
+    series.loc[series["asset"] == "T04", "asset"] = "NEW"
+    tables["series"] = series[~(late & (series["asset"] == "T00"))]
+    early = tables["removals"].query("time < '2021-05-01'")
+    fitted_today = pd.DataFrame({"asset": ["T02"], "time": START + 599 * DAY, "component": "valve"})
+    tables["removals"] = pd.concat([early, fitted_today])
+    table = answer(trained[0], tables)
+    unknown = table[table["status"] != "ok"]
+    assert unknown["status"].to_dict() == {
+        "T00": "unknown: no recent reading",
+        "T01": "unknown: no recent value of wear",
+        "T02": "unknown: no reading since maintenance",
+        "T04": "unknown: no readings",
+    }
+    assert unknown[["stage", "expected_life", "p_0"]].isna().all(axis=None)
+    assert table.index[table["new_asset"]].tolist() == ["NEW"]
+
+
+def test_the_report_and_the_answer_have_their_figures(trained, tmp_path):
+    fitted, predictions, data = trained
+    with plots.style():
+        write_page(
+            tmp_path / "a.html", "", [], study().report(fitted, data, predictions, {}), tmp_path
+        )
+        page = study().forecast(fitted, data.records, None).sections()
+    drawn = {"confusion_matrix", "roc_and_precision_recall", "risk_plots", "indicators", "weibull"}
+    assert {path.stem for path in tmp_path.glob("*.png")} == drawn
+    assert len(page[-1].parts[-1].axes) == len(page[-2].parts[-1])
+
+
+def test_each_side_is_a_unit_whose_indicator_is_its_own_minus_the_other():
+    records = SimB737(seed=0, signal=1, aircraft=1, years=2, flights=20, cruise_minutes=3).load()
+    stages, means = Stages(length=50, count=7, unit="days", cap=300), records.tables["indicators"]
+    left, right = means["left flow climb"], means["right flow climb"]
+    for difference, expected in [(True, [left - right, right - left]), (False, [left, right])]:
+        lives = Units(by_side=True, difference=difference).lives(records, stages)
+        np.testing.assert_allclose(lives.indicators["flow climb"], pd.concat(expected))
+    assert len(Units(by_side=False, difference=True).lives(records, stages).rows) == len(means)
+
+
+def test_cmapss_is_scaled_by_condition_and_tested_on_nasas_split(tmp_path):
+    (folder := tmp_path / "cmapss").mkdir()
+    cycle, engine = np.tile(np.arange(1, 81), 5), np.repeat(np.arange(1, 6), 80)
+    altitude = np.where(cycle % 2, 0.002, 41.998)
+    table = np.column_stack([engine, cycle, *[altitude] * 3, *[cycle + 100 * altitude] * 21])
+    for name, values in {"train": table, "test": table[:160], "RUL": [5, 130]}.items():
+        np.savetxt(folder / f"{name}_FD004.txt", values)
+    task = study(unit="cycles")
+    settings = FeatureSettings(acd=False, select=None)
+    data = task.prepare(Cmapss(data_dir=str(tmp_path), subset="FD004", features=settings).load())
+    assert np.corrcoef(data.train.values[:, 0], data.train.rows["time"])[0, 1] > 0.99
+    last = task.predict_test(task.fit(ClassFrequencies(), data), data).groupby("asset").last()
+    assert last[["stage", "remaining_life"]].to_numpy().tolist() == [[6, 5], [0, 125]]
+    with pytest.raises(UserError, match=r"data\.nasa\.gov"):
+        Cmapss(data_dir=str(tmp_path), subset="FD003").load()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda t: t | {"removals": t["removals"].assign(reason="Scheduled")}, "No unscheduled"),
+        (lambda t: t | {"series": t["series"].query("asset == 'T00'")}, "Two or more assets"),
+        (lambda t: t | {"removals": t["removals"].assign(time=5)}, "as dates, or as cycles"),
+        (lambda t: t | {"series": t["series"][["asset", "time"]]}, "needs a numeric column"),
+    ],
+)
+def test_unusable_records_are_refused_with_the_reason(change, message):
+    with pytest.raises(UserError, match=message):
+        study().prepare(DATASET.read(change(fleet(2))))
