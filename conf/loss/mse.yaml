@@ -1,0 +1,3 @@
+# Mean squared error.
+study: upsampling
+name: mse

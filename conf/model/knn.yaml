@@ -1,0 +1,5 @@
+# The eight samples nearest in time, weighted by inverse distance.
+_target_: aeroprog.studies.upsampling.baselines.Neighbours
+study: upsampling
+reads: [protocol]
+k: 8

@@ -1,0 +1,1 @@
+"""Frequency augmentation: restore flight signals that were recorded too slowly."""

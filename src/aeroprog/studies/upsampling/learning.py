@@ -1,0 +1,70 @@
+"""What the networks of this study share: the squared error, and how batches are drawn."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from aeroprog.nn.training import Batch, Learner
+from aeroprog.settings import Schedule
+
+DECAY, DECAY_EPOCHS = 0.85, 100  # the paper's learning-rate decay
+EVEN_SHARE = 0.2  # of the draws, made without regard to an example's error
+
+
+@dataclass(kw_only=True, frozen=True)
+class SquaredError:
+    """The `loss` group."""
+
+    name: Literal["mse"]
+
+
+class Regression(Learner):
+    """Minimises the weighted squared error of batches of inputs, targets and weights."""
+
+    def loss(self, batch: Batch) -> Tensor:
+        inputs, targets, weights = batch
+        return ((self.network(inputs) - targets).square() * weights).mean()
+
+    def configure_optimizers(self) -> Any:
+        optimizer = super().configure_optimizers()
+        if self.schedule.one_cycle:
+            return optimizer
+        return [optimizer], [torch.optim.lr_scheduler.StepLR(optimizer, DECAY_EPOCHS, DECAY)]
+
+
+def examples(inputs: np.ndarray, targets: np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
+    """Inputs, targets and weights, where an unknown target weighs nothing."""
+    known = ~np.isnan(targets)
+    return as_tensor(inputs), as_tensor(np.where(known, targets, 0)), as_tensor(known)
+
+
+def as_tensor(values: np.ndarray) -> Tensor:
+    return torch.from_numpy(values.astype(np.float32))
+
+
+class HardExamples:
+    """Batches that favour large targets, weighted so that the expected loss is unchanged.
+
+    A few manoeuvres hold most of the error, and even draws would seldom include them.
+    """
+
+    def __init__(
+        self, inputs: Tensor, targets: Tensor, weights: Tensor, schedule: Schedule
+    ) -> None:
+        size = targets.square().mean(dim=(1, 2)).sqrt() + 1e-12
+        self.odds = (1 - EVEN_SHARE) * size / size.mean() + EVEN_SHARE
+        self.tensors = inputs, targets, weights / self.odds[:, None, None]
+        self.size = schedule.batch_size
+        self.count = schedule.max_batches or -(-len(inputs) // self.size)
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __iter__(self) -> Iterator[Batch]:
+        draws = torch.multinomial(self.odds, self.count * self.size, replacement=True)
+        for rows in draws.split(self.size):
+            yield [tensor[rows] for tensor in self.tensors]

@@ -1,0 +1,82 @@
+"""Sorties of a manoeuvring aircraft: commands, a lagged response, gusts, then an imperfect sensor.
+
+Published: the six channels, and vertical acceleration's kurtosis (about 134) and standard deviation
+of differences (0.3143), to which the pulls and the vibration are set. All else is assumed.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy.signal import lfilter
+
+RATE_HZ = 25
+CHANNELS = [f"{kind}_{axis}" for kind in ("velocity", "acceleration") for axis in "xyz"]
+PULLS_PER_SECOND = 1 / 75
+PULL_MPS2 = 17.5
+VIBRATION_MPS2 = np.array([0.06, 0.08, 0.158])
+VELOCITY_NOISE_MPS, VELOCITY_RESOLUTION = 0.02, 1 / 128
+ACCELERATION_NOISE_MPS2, ACCELERATION_RESOLUTION = 0.02, 1 / 128
+
+
+def simulate_sortie(rng: np.random.Generator, seconds: float, signal: float) -> pd.DataFrame:
+    """Time (s), north-east-down velocity (m/s) and acceleration (m/s²), power lever (degrees).
+
+    `signal` blends from white noise at 0 to the sortie at 1.
+    """
+    samples = round(seconds * RATE_HZ)
+    lever = _lag(_commands(rng, samples, hold_s=15, idle=0.3), 0.3)
+    thrust = 1.2 * _lag(lever, 1.5)
+    turn = 5 * _lag(_lag(_commands(rng, samples, hold_s=10, idle=0.6), 0.5), 0.5)
+    climb = 0.3 * _lag(_commands(rng, samples, hold_s=8, idle=0.5), 0.8)
+    pull = _lag(_lag(_pulls(rng, samples), 0.08), 0.08)
+
+    speed = rng.uniform(150, 250) + _lag(thrust, 40) * 40  # drag lets the speed settle
+    heading = rng.uniform(0, 2 * np.pi) + np.cumsum(turn / speed) / RATE_HZ
+    along = np.gradient(speed) * RATE_HZ
+    north = along * np.cos(heading) - turn * np.sin(heading)
+    east = along * np.sin(heading) + turn * np.cos(heading)
+    lift = climb + pull
+    down = _lag(lift, 8) - lift  # the pilot levels off after each climb
+    roughness = rng.lognormal(0, 0.3) * (1 + np.abs(pull) / 5)[:, None]  # pulls bring buffet
+    gusts = _lag(rng.normal(size=(samples, 3)), 0.4) * [0.4, 0.5, 0.9]
+    vibration = rng.normal(size=(samples, 3)) * VIBRATION_MPS2
+    acceleration = np.column_stack([north, east, down]) + roughness * (gusts + vibration)
+    start = speed[0] * np.array([np.cos(heading[0]), np.sin(heading[0]), 0])
+    velocity = start + np.cumsum(acceleration, axis=0) / RATE_HZ
+
+    recorded = np.column_stack(
+        [
+            _sense(rng, velocity, VELOCITY_NOISE_MPS, VELOCITY_RESOLUTION),
+            _sense(rng, acceleration, ACCELERATION_NOISE_MPS2, ACCELERATION_RESOLUTION),
+            _sense(rng, 60 + 15 * lever, 0.05, 1 / 16),
+        ]
+    )
+    recorded = signal * recorded + (1 - signal) * rng.normal(size=recorded.shape)
+    return pd.DataFrame(
+        np.column_stack([np.arange(samples) / RATE_HZ, recorded]),
+        columns=["time", *CHANNELS, "power_lever"],
+    )
+
+
+def _commands(rng: np.random.Generator, samples: int, hold_s: float, idle: float) -> np.ndarray:
+    """A control held for `hold_s` seconds on average, and neutral for a share `idle` of holds."""
+    hold = np.cumsum(rng.random(samples) < 1 / (hold_s * RATE_HZ))
+    return (rng.normal(size=hold[-1] + 1) * (rng.random(hold[-1] + 1) > idle))[hold]
+
+
+def _pulls(rng: np.random.Generator, samples: int) -> np.ndarray:
+    """Rare sharp pulls of about half a second, with no warning; one in four is a push."""
+    command = np.zeros(samples)
+    for start in np.flatnonzero(rng.random(samples) < PULLS_PER_SECOND / RATE_HZ):
+        size = PULL_MPS2 * rng.uniform(0.4, 1.1) * rng.choice([1, -0.5], p=[0.75, 0.25])
+        command[start : start + round(rng.uniform(0.3, 0.9) * RATE_HZ)] = size
+    return command
+
+
+def _lag(command: np.ndarray, seconds: float) -> np.ndarray:
+    """A first-order response along the first axis."""
+    keep = np.exp(-1 / (seconds * RATE_HZ))
+    return lfilter([1 - keep], [1, -keep], command, axis=0)
+
+
+def _sense(rng: np.random.Generator, truth: np.ndarray, noise: float, step: float) -> np.ndarray:
+    return np.round((truth + rng.normal(0, noise, truth.shape)) / step) * step
