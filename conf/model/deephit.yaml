@@ -1,0 +1,15 @@
+# The paper's survival network: a shared part, and one for each cause of removal.
+study: part_removal
+_target_: aeroprog.studies.part_removal.deephit.DeepHit
+reads: [threshold, horizon, protocol, loss, trainer]
+width: 64
+bins: 50
+knots: 8  # ours: logits are interpolated between this many times; null frees every bin
+dropout: 0.0
+schedules:
+  default: {epochs: 5, batch_size: 512, learning_rate: 0.02, one_cycle: true}
+  paper:
+    epochs: 200
+    batch_size: 128
+    learning_rate: 0.001
+    published: [epochs, batch_size, learning_rate]

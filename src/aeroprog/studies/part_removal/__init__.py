@@ -1,0 +1,1 @@
+"""Part removals: DeepHit against latent-space classifiers, through to a spares plan."""

@@ -1,0 +1,112 @@
+"""What `aeroprog check` says about installation records."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from aeroprog import journal
+from aeroprog.dataset import Records
+from aeroprog.errors import listing
+from aeroprog.studies.part_removal.datasets import PartRecords
+from aeroprog.studies.part_removal.fleet import DAY, Fleet
+from aeroprog.studies.part_removal.protocols import Splits
+from aeroprog.study import Audit
+
+FEW_REMOVALS = 30
+GAP_DAYS = 183
+
+
+def without_hindsight(fleet: Fleet) -> Fleet:
+    """Drop covariates that are filled in at removal, such as a shop's finding."""
+    if late := _filled_at_removal(fleet):
+        journal.current().note(_hindsight_warning(late))
+    return replace(fleet, covariates=[name for name in fleet.covariates if name not in late])
+
+
+def record_warnings(records: PartRecords) -> list[str]:
+    fleet = records.fleet()
+    rows, warnings = fleet.installations, []
+    removed = rows["removed"].dropna().sort_values()
+    if len(removed) > 1 and (removed == removed.max()).sum() > rows["removed"].isna().sum():
+        warnings.append(
+            f"More parts came off on {removed.max():%Y-%m-%d} than are still in service. If that "
+            f"date means 'still installed', set dataset.still_installed={removed.max():%Y-%m-%d}."
+        )
+    if (overlaps := _overlapping_serials(fleet)).size:
+        warnings.append(
+            f"{len(overlaps):,} serials were fitted again before their removal was recorded, and "
+            f"count as two parts meanwhile: {listing(overlaps, 5)}."
+        )
+    gaps = removed.diff() / DAY
+    if gaps.max() > max(GAP_DAYS, 20 * gaps.mean()):
+        warnings.append(
+            f"No removal is on record in the {gaps.max():.0f} days before "
+            f"{removed[gaps.idxmax()]:%Y-%m-%d}. If records are missing, set "
+            "dataset.records_start to that date."
+        )
+    if fleet.utilisation is not None and (
+        unknown := set(rows["asset"]) - set(fleet.utilisation["asset"])
+    ):
+        warnings.append(
+            f"{len(unknown):,} aircraft have no utilisation, and use the fleet's: "
+            f"{listing(sorted(unknown), 5)}."
+        )
+    return warnings
+
+
+def record_counts(records: Records) -> pd.DataFrame:
+    """Rows and removals by part number, for records that cannot be split."""
+    rows = next(iter(records.tables.values()))
+    removed = (rows["cause"] != "").groupby(rows.get("part_number", pd.Series("all", rows.index)))
+    return removed.agg(installations="size", removals="sum").reset_index()
+
+
+def audit_splits(data: Splits, warnings: list[str]) -> Audit:
+    """Usable removals by part number and split."""
+    label = f"label_{data.task.headline}"
+    removed = {
+        "training": data.train.lives.query("cause != ''"),
+        "validation": data.validation.parts.query(f"`{label}` == 1"),
+        "test": data.test.query(f"`{label}` == 1"),
+    }
+    names = sorted({*data.train.lives["part_number"].unique(), *data.test["part_number"].unique()})
+    counts = {
+        f"{name}_removals": rows["part_number"].value_counts() for name, rows in removed.items()
+    }
+    usable = pd.DataFrame(counts).reindex(names).fillna(0).astype(int)
+    few = [f"{len(rows)} in {name}" for name, rows in removed.items() if len(rows) < FEW_REMOVALS]
+    notes = [f"Too few removals to conclude anything: {listing(few)}."] if few else []
+    if unseen := sorted(set(names) - set(data.train.lives["part_number"].unique())):
+        notes.append(
+            f"{len(unseen):,} part numbers are absent from the training data: {listing(unseen, 5)}."
+        )
+    if lost := int(data.test[label].isna().sum()):
+        notes.append(
+            f"{lost:,} test rows were lost from view within the horizon, and have no label."
+        )
+    return Audit(usable.rename_axis("part_number").reset_index(), [*warnings, *notes])
+
+
+def _filled_at_removal(fleet: Fleet) -> list[str]:
+    filled, removed = (
+        fleet.installations[fleet.covariates].notna(),
+        fleet.installations["removed"].notna(),
+    )
+    late = (filled[~removed].mean() < filled[removed].mean() / 10).to_numpy()
+    return list(filled.columns[late])
+
+
+def _hindsight_warning(columns: list[str]) -> str:
+    return (
+        "These columns are empty for parts in service, so they would give removals away, and are "
+        f"not used: {listing(columns)}."
+    )
+
+
+def _overlapping_serials(fleet: Fleet) -> pd.Index:
+    rows = fleet.installations.dropna(subset="installed")
+    rows = rows.assign(until=rows["removed"].fillna(fleet.end + DAY)).sort_values(
+        ["installed", "until"]
+    )
+    previous = rows.groupby(["part_number", "serial"])["until"].shift()
+    return pd.Index(rows.loc[rows["installed"] < previous, "serial"].unique())

@@ -1,0 +1,20 @@
+"""The baselines: a Weibull for each part number, and a forest on the raw features."""
+
+from dataclasses import dataclass
+
+from aeroprog.studies.part_removal.classifiers import Forest
+from aeroprog.studies.part_removal.protocols import Splits
+from aeroprog.studies.part_removal.weibull import WeibullTable, fit_weibull
+
+
+@dataclass(kw_only=True)
+class Weibull:
+    """What a reliability engineer fits today: it knows the part number and the age, and no more."""
+
+    def fit(self, data: Splits) -> WeibullTable:
+        return fit_weibull(data.train.lives)
+
+
+@dataclass(kw_only=True)
+class RawForest(Forest):
+    """The control that the paper lacks: its forest without its autoencoder."""

@@ -1,0 +1,122 @@
+"""Classifiers of the parts in service. One fit answers for every horizon.
+
+A part's class is the number of horizons within which it came off, so the risk within a horizon
+is a sum of class probabilities, and never falls as the horizon grows.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+from pydantic import PositiveInt
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from aeroprog.errors import UserError
+from aeroprog.studies.part_removal.features import Encoder
+from aeroprog.studies.part_removal.protocols import Splits
+
+# A part number with fewer training rows is left to the pooled classifier.
+MIN_OWN_ROWS = 10
+
+
+class Code(Protocol):
+    def __call__(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The code, and each row's reconstruction error."""
+
+
+@dataclass(frozen=True)
+class FittedClassifier:
+    encode: Encoder
+    code: Code | None
+    pooled: Any
+    by_part_number: dict[str, Any]
+
+    def inputs(self, parts: pd.DataFrame) -> np.ndarray:
+        features = self.encode(parts)
+        return self.code(features)[0] if self.code else features
+
+    def risks(self, parts: pd.DataFrame, horizons: list[str]) -> np.ndarray:
+        """[parts, horizons], for the horizons that it was fitted on."""
+        inputs, risks = self.inputs(parts), np.zeros((len(parts), len(horizons)))
+        own = parts["part_number"].where(parts["part_number"].isin(self.by_part_number), "")
+        for name, rows in own.groupby(own).indices.items():
+            estimator = self.by_part_number.get(str(name), self.pooled)
+            within = estimator.classes_[:, None] >= np.arange(len(horizons), 0, -1)
+            risks[rows] = estimator.predict_proba(inputs[rows]) @ within
+        # Rounding keeps 3 votes in 10 equal to 0.3, in whatever order they were added.
+        return risks.round(12)
+
+
+@dataclass(kw_only=True)
+class Classifier(ABC):
+    seed: int
+    per_part_number: bool = False
+    max_rows: PositiveInt | None = None  # training rows, drawn at random
+
+    @abstractmethod
+    def estimator(self, rows: int) -> Any:
+        """A new scikit-learn classifier for this many training rows."""
+
+    def code(self, encode: Encoder, data: Splits) -> Code | None:
+        return None
+
+    def subsample(self, parts: pd.DataFrame) -> pd.DataFrame:
+        if self.max_rows is None or len(parts) <= self.max_rows:
+            return parts
+        return parts.sample(self.max_rows, random_state=self.seed)
+
+    def fit(self, data: Splits) -> FittedClassifier:
+        labels = [f"label_{name}" for name in data.task.horizons]
+        parts = self.subsample(data.train.parts.dropna(subset=labels))
+        classes = parts[labels].sum(axis=1).to_numpy(int)
+        if len(np.unique(classes)) < 2:
+            raise UserError(
+                f"{(classes > 0).sum():,} of the {len(parts):,} training rows are removals, and a "
+                "classifier needs both kinds. Use more records, a longer horizon, or model=weibull."
+            )
+        encode = Encoder.fit(parts, data.task.current_features)
+        fitted = FittedClassifier(encode, self.code(encode, data), self.estimator(len(parts)), {})
+        inputs = fitted.inputs(parts)
+        fitted.pooled.fit(inputs, classes)
+        if self.per_part_number:
+            for name, rows in parts.groupby("part_number").indices.items():
+                if len(rows) >= MIN_OWN_ROWS:
+                    fitted.by_part_number[str(name)] = self.estimator(len(rows)).fit(
+                        inputs[rows], classes[rows]
+                    )
+        return fitted
+
+
+@dataclass(kw_only=True)
+class Neighbours(Classifier):
+    neighbours: PositiveInt = 10
+
+    def estimator(self, rows: int) -> KNeighborsClassifier:
+        return KNeighborsClassifier(min(self.neighbours, rows), algorithm="brute")
+
+
+@dataclass(kw_only=True)
+class Tree(Classifier):
+    depth: PositiveInt = 100
+
+    def estimator(self, rows: int) -> DecisionTreeClassifier:
+        return DecisionTreeClassifier(max_depth=self.depth, random_state=self.seed)
+
+
+@dataclass(kw_only=True)
+class Forest(Classifier):
+    trees: PositiveInt = 200
+    min_leaf: PositiveInt = 1
+    rows_per_tree: PositiveInt | None = None
+
+    def estimator(self, rows: int) -> RandomForestClassifier:
+        return RandomForestClassifier(
+            self.trees,
+            min_samples_leaf=self.min_leaf,
+            max_samples=min(self.rows_per_tree or rows, rows),
+            random_state=self.seed,
+        )

@@ -1,0 +1,54 @@
+"""The paper's classifiers on an autoencoder's code."""
+
+from dataclasses import dataclass
+
+import torch
+from pydantic import PositiveInt
+
+from aeroprog.nn.autoencoder import AutoencoderLearner
+from aeroprog.nn.training import Batches, fit, weights_of
+from aeroprog.settings import Schedule
+from aeroprog.studies.part_removal.classifiers import Classifier, Forest, Neighbours, Tree
+from aeroprog.studies.part_removal.features import Encoder
+from aeroprog.studies.part_removal.networks import LatentCode, autoencoder
+from aeroprog.studies.part_removal.protocols import Splits
+
+
+@dataclass(kw_only=True)
+class Latent(Classifier):
+    """One autoencoder for all part numbers. A null `latent_dim` leaves it out."""
+
+    trainer: Schedule
+    latent_dim: PositiveInt | None = 16
+
+    def code(self, encode: Encoder, data: Splits) -> LatentCode | None:
+        if self.latent_dim is None:
+            return None
+        train, validation = (
+            torch.from_numpy(encode(self.subsample(sample.parts)))
+            for sample in (data.train, data.validation)
+        )
+        torch.manual_seed(self.seed)
+        network = autoencoder(train.shape[1], self.latent_dim)
+        fit(
+            AutoencoderLearner(network, self.trainer),
+            Batches(train, size=self.trainer.batch_size, shuffle=True),
+            Batches(validation, size=8192),
+            "autoencoder",
+        )
+        return LatentCode(self.latent_dim, weights_of(network))
+
+
+@dataclass(kw_only=True)
+class LatentKnn(Latent, Neighbours):
+    """Nearest neighbours in the code."""
+
+
+@dataclass(kw_only=True)
+class LatentTree(Latent, Tree):
+    """One decision tree on the code."""
+
+
+@dataclass(kw_only=True)
+class LatentForest(Latent, Forest):
+    """A random forest on the code."""

@@ -1,0 +1,136 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from aeroprog.errors import UserError
+from aeroprog.studies.part_removal import audit, protocols, snapshots
+from aeroprog.studies.part_removal.datasets import OwnParts, SimulatedMro
+from aeroprog.studies.part_removal.features import Encoder
+from aeroprog.studies.part_removal.public import titan_installations
+from aeroprog.tables.layout import Names
+
+DATE, HORIZONS = pd.Timestamp("2021-01-01"), {"month": 31}
+HISTORY = """part_number,serial,asset,installed,removed,hours,finding
+P,1,A,2020-01-01,2020-04-10,1000,worn
+P,1,A,2020-12-22,2021-01-20,9999,cracked
+P,2,B,2020-12-02,,5,
+P,3,B,2021-06-01,,5,
+"""
+
+
+def load(folder, files, **settings):
+    for name, text in files.items():
+        (folder / f"{name}.csv").write_text(text, encoding="cp1252")
+    return OwnParts(path=str(folder), **settings).load()
+
+
+def test_a_european_export(tmp_path):
+    text = """Bauteile;;;;;;
+Part_Number ;SERIAL;Asset;Installed;Removed;Reason;Hours
+0042-1;007;D-ÄBC;15.02.2020;21.03.2022;Scheduled ;6.100,5
+3E2;NA;D-ÄBC;21.03.2022;;;980,25
+"""
+    rows = load(tmp_path, {"installations": text}).tables["installations"]
+    assert rows[["part_number", "serial", "hours", "cause"]].to_numpy().tolist() == [
+        ["0042-1", "007", 6100.5, "scheduled"],
+        ["3E2", "NA", 980.25, ""],
+    ]
+
+
+def test_an_export_date_can_mean_still_installed(tmp_path):
+    text = """P/N,serial,asset,installed,removed,hours
+P,1,A,1/15/2019,3/20/2020,10:30
+P,2,A,3/20/2020,6/30/2023,20:15
+P,3,B,5/20/2021,5/13/2021,0:00
+Q,4,B,1/15/2020,6/30/2023,30:00
+Q,4,B,1/15/2020,6/30/2023,30:00
+"""
+    tables = {"installations": Names(columns={"part_number": "P/N"})}
+    (warning,) = audit.record_warnings(load(tmp_path, {"installations": text}, tables=tables))
+    assert "dataset.still_installed=2023-06-30" in warning
+    records = load(tmp_path, {}, tables=tables, still_installed="2023-06-30")
+    rows = records.tables["installations"]
+    assert rows.loc[rows["removed"].isna(), "serial"].tolist() == ["2", "4"]
+    assert records.findings.rejected["line"].tolist() == [4, 6]
+    assert records.end == pd.Timestamp("2023-06-30")
+
+
+def test_a_snapshot_holds_only_what_was_known(tmp_path):
+    fleet = load(tmp_path, {"installations": HISTORY}).fleet()
+    parts = snapshots.with_outcomes(
+        snapshots.in_service(fleet, DATE, "hours", HORIZONS), fleet, HORIZONS
+    )
+    # Aircraft A has flown 10 hours a day, and B takes the fleet's rate.
+    columns = ["hours", "total_hours", "earlier_removals", "ahead_month", "label_month"]
+    assert parts[columns].to_numpy() == pytest.approx(
+        np.array([[100, 1100, 1, 310, 1], [300, 300, 0, 310, 0]])
+    )
+
+
+def test_parts_fitted_before_the_records_enter_late(tmp_path):
+    fleet = load(tmp_path, {"installations": HISTORY}, records_start="2020-01-31").fleet()
+    lives = snapshots.lives(fleet, DATE, "days")
+    assert lives[["entry", "exit"]].to_numpy().tolist() == [[30, 100], [0, 10], [0, 30]]
+    assert lives["cause"].tolist() == ["unscheduled", "", ""]
+
+
+def test_later_utilisation_counts_only_as_a_plan(tmp_path):
+    months = "asset,month,hours\nA,2020-12-01,310\nA,2021-01-01,62\n"
+    fleet = load(tmp_path, {"installations": HISTORY, "utilisation": months}).fleet()
+    past, planned = (
+        snapshots.in_service(fleet, DATE, "hours", HORIZONS, planned=p) for p in (False, True)
+    )
+    assert past["ahead_month"].tolist() == pytest.approx([310, 310])
+    assert planned["ahead_month"].tolist() == pytest.approx([62, 62])
+
+
+def test_a_column_filled_in_at_removal_is_no_feature(tmp_path):
+    fleet = load(tmp_path, {"installations": HISTORY}).fleet()
+    assert (fleet.covariates, audit.without_hindsight(fleet).covariates) == (["finding"], [])
+
+
+def test_the_papers_tables_need_installation_dates_for_a_forecast(tmp_path):
+    header = "PN,SN,AC,DATE,SN_FH,AC_AGE\n"
+    tables = {
+        "installed": header + "".join(f"P,{n},A,2021-01-01,100,5\n" for n in range(10)),
+        "maintenance": header + "".join(f"P,{n},A,2020-01-01,700,4\n" for n in range(15)),
+    }
+    fleet = load(tmp_path, tables).fleet()
+    with pytest.raises(UserError, match="protocol=paper"):
+        protocols.forecast_splits(fleet, HORIZONS, seed=0)
+    splits = protocols.paper_splits(fleet, HORIZONS, seed=0)
+    rows = pd.concat([splits.train.parts, splits.validation.parts, splits.test])
+    assert len(splits.test) == 5
+    assert rows.groupby("label_export")["total_hours"].mean().tolist() == [800, 700]
+
+
+def test_the_encoder_imputes_scales_and_flags_like_the_paper():
+    rows = pd.DataFrame({"age": [2, 6, np.nan], "condition": ["new", None, "New"]})
+    encode = Encoder.fit(rows, ["age", "condition"])
+    assert encode.names == ["age", "condition=(missing)", "condition=new"]
+    assert encode(rows).tolist() == [[0, 0, 1], [1, 1, 0], [0.5, 0, 1]]
+    assert encode(pd.DataFrame({"age": [10], "condition": "other"})).tolist() == [[2, 0, 0]]
+
+
+def test_an_undated_titan_failure_ends_its_installation():
+    day = pd.date_range("2015-01-01", periods=9)
+    rows = pd.DataFrame(
+        {
+            "SN": ["a", "b", "c", "a", "a"],
+            "location": "c1-0c2s3n1",
+            "insert": [day[0], day[0], day[0], pd.NaT, pd.NaT],
+            "remove": day[[8, 8, 4, 5, 3]],
+            "event": [None, None, None, "DBE", "OTB"],
+        }
+    )
+    installations, _ = titan_installations(rows, pd.Series("old", list("abc")))
+    assert installations["removed"].tolist() == [day[3], pd.NaT, day[4]]
+    assert installations["reason"].fillna("").tolist() == ["OTB", "", "swap"]
+
+
+def test_the_simulator_matches_the_papers_data():
+    rows = SimulatedMro(seed=0).source()["installations"]
+    assert len(rows) == pytest.approx(35_005, rel=0.04)
+    assert (rows["asset"].nunique(), rows["part_number"].nunique()) == (500, 80)
+    missing = rows[["removed", "serial_age", "condition"]].isna().mean()
+    assert missing.tolist() == pytest.approx([0.4908, 0.5784, 0.0463], abs=0.02)
