@@ -1,0 +1,3 @@
+# Plain cross-entropy.
+study: [rare_failure, health_stage]
+name: ce

@@ -1,0 +1,3 @@
+# @package _global_
+# The product of both directions' states.
+merge_mode: mul

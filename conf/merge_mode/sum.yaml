@@ -1,0 +1,3 @@
+# @package _global_
+# The sum of both directions' states.
+merge_mode: sum

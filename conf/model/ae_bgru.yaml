@@ -1,0 +1,8 @@
+# The autoencoder's code and error feed a bidirectional GRU.
+defaults: [gru, _self_]
+_target_: aeroprog.studies.rare_failure.models.AeBgru
+study: rare_failure
+reads: [loss, merge_mode, trainer, threshold, horizon, protocol]
+encoder_sizes: [64, 32]
+encoder_rows: 16000  # healthy steps to train it on; trainer=paper takes all
+gate: null  # such as 0.9: no alert unless a step's error passes this quantile of healthy ones

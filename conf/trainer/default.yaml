@@ -1,0 +1,3 @@
+# Tuned for time to result.
+defaults: [_common, _self_]
+name: default

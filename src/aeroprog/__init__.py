@@ -1,0 +1,51 @@
+"""Four studies of aircraft predictive maintenance, reproduced and ready for your own data."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from platformdirs import user_cache_path
+
+from aeroprog.errors import UserError
+
+if TYPE_CHECKING:
+    from aeroprog.outcome import Outcome
+    from aeroprog.predictor import Predictor
+
+__all__ = ["UserError", "load", "run"]
+
+# Read when MLflow is imported. Without them it would make outside connections.
+os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+os.environ["MLFLOW_MODEL_CATALOG_URI"] = ""
+os.environ["MLFLOW_SKIP_PIP_REQUIREMENTS_CHECK"] = "true"
+# Importing pycox makes this folder, by default inside site-packages.
+os.environ.setdefault("PYCOX_DATA_DIR", str(user_cache_path("aeroprog") / "pycox"))
+os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "ERROR")
+os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
+os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
+
+
+def run(
+    experiment: str, overrides: Sequence[str] = (), config_dir: str | Path | None = None
+) -> "Outcome":
+    """Train and test one job, as `aeroprog run +experiment=NAME OVERRIDES...` does."""
+    from aeroprog.config import Composer
+
+    (job,) = Composer(config_dir).plan([f"+experiment={experiment}", *overrides]).jobs
+
+    from aeroprog.job import execute
+
+    return execute(job)
+
+
+def load(model: str | Path, output_dir: str | Path = "outputs") -> "Predictor":
+    """Open a trained model by its run id, or by the path of its folder."""
+    from aeroprog.predictor import Predictor
+
+    if Path(model).exists():
+        return Predictor.open(Path(model))
+
+    from aeroprog.tracking import find_model
+
+    return Predictor.open(find_model(str(model), Path(output_dir)))

@@ -1,0 +1,182 @@
+"""What each command does, and what it prints."""
+
+import os
+import socket
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+
+import yaml
+
+import aeroprog
+from aeroprog.catalogue import GROUPS, Catalogue
+from aeroprog.config import Composer, Plan
+from aeroprog.errors import UserError, unknown
+from aeroprog.outcome import Job, Outcome
+
+_REJECTED_SHOWN = 30
+
+
+def run(arguments: Namespace) -> None:
+    composer = Composer(arguments.config_dir)
+    plan = composer.plan(arguments.overrides, arguments.multirun)
+    if arguments.cfg:
+        print(yaml.safe_dump_all([job.settings for job in plan.jobs], sort_keys=False), end="")
+    elif plan.sweep:
+        _run_sweep(composer, plan)
+    elif plan.launcher:
+        raise UserError(f"Only a sweep reads {plan.launcher[0]}. Remove it, or add -m.")
+    else:
+        _run_job(plan.jobs[0])
+
+
+def _run_job(job: Job) -> None:
+    from aeroprog.terminal import progress_bar, show
+
+    with progress_bar() as progress:
+        import pandas as pd
+
+        from aeroprog.job import execute
+        from aeroprog.reporting.sections import origin_banner
+
+        outcome = execute(job, progress=progress)
+    summary = outcome.summary()
+    print(f"{job.choices['dataset']}: {origin_banner(summary['origin'])}")
+    if "period" in summary:
+        print(f"The records cover {summary['period']}.")
+    show(pd.DataFrame(summary["scores"]).T.add_prefix("test/").rename_axis("model").reset_index())
+    lines = [summary.get("decision"), *summary["warnings"], *summary["notes"]]
+    if summary["leak"]:
+        lines.append(f"protocol=paper leaks: {summary['leak']}")
+    if count := summary["rejected_rows"]:
+        lines.append(f"Rejected rows: {count:,}. See {outcome.folder / 'rejected_rows.csv'}")
+    lines.append(f"run id: {outcome.run_id}")
+    lines.append(f"report: {outcome.report}" if job.settings["report"] else None)
+    print(*filter(None, lines), sep="\n")
+
+
+def _run_sweep(composer: Composer, plan: Plan) -> None:
+    from aeroprog.runner import run_sweep
+    from aeroprog.terminal import show
+
+    summary, outcomes, run_id, report = run_sweep(composer, plan)
+    show(summary.table)
+    print(f"run id: {run_id}\nreport: {report}")
+    _fail_if_any_did(outcomes)
+
+
+def _fail_if_any_did(outcomes: Sequence[Outcome]) -> None:
+    if failures := [f"  {o.job.name}: {o.error}" for o in outcomes if o.error]:
+        raise UserError("\n".join([f"{len(failures)} of {len(outcomes)} jobs failed:", *failures]))
+
+
+def check(arguments: Namespace) -> None:
+    job = Composer(arguments.config_dir).job(arguments.overrides)
+
+    import pandas as pd
+
+    from aeroprog.parts import build_dataset, build_study
+    from aeroprog.reporting.sections import origin_banner
+    from aeroprog.tables.writing import write_csv
+    from aeroprog.terminal import show
+
+    dataset = build_dataset(job)
+    records = dataset.load()
+    audit, findings = build_study(job).audit(records), records.findings
+    print(f"{job.choices['dataset']}: {origin_banner(dataset.origin)}")
+    show(pd.DataFrame(findings.read))
+    if records.start is not None:
+        print(f"The records cover {records.start:%Y-%m-%d} to {records.end:%Y-%m-%d}.")
+    print(*findings.notes, f"Rejected rows: {len(findings.rejected):,}.", sep="\n")
+    show(findings.rejected.head(_REJECTED_SHOWN))
+    if len(findings.rejected) > _REJECTED_SHOWN:
+        path = write_csv(findings.rejected, Path(job.settings["output_dir"]), "rejected_rows")
+        print(f"{path} lists them all.")
+    show(audit.usable)
+    print(*audit.warnings or ["Nothing stands in the way of training."], sep="\n")
+
+
+def template(arguments: Namespace) -> None:
+    composer = Composer()
+    if arguments.study not in composer.catalogue["study"]:
+        raise unknown("study", arguments.study, composer.catalogue["study"])
+
+    from aeroprog.template import write_template
+
+    print(write_template(composer, arguments.study, Path(arguments.folder)))
+
+
+def predict(arguments: Namespace) -> None:
+    from omegaconf import OmegaConf
+
+    from aeroprog.overrides import parse
+
+    changes = OmegaConf.create({"dataset": {}})
+    for override in map(parse, arguments.overrides):
+        if not override.key_or_group.startswith("dataset."):
+            raise UserError(f"predict reads only dataset settings. Remove {override.input_line}.")
+        OmegaConf.update(changes, override.key_or_group, override.value())
+    if arguments.module:
+        import_module(arguments.module)
+    model = aeroprog.load(arguments.model, arguments.output_dir)
+    settings = yaml.safe_load(OmegaConf.to_yaml(changes.dataset))
+    paths, findings = model.write(arguments.folder, arguments.out, arguments.as_of, **settings)
+
+    from aeroprog.reporting.sections import origin_banner
+
+    print(f"{model.description}. Trained on {origin_banner(model.origin)}")
+    print(*findings.notes, f"Rejected rows: {len(findings.rejected):,}.", sep="\n")
+    print(*(paths if len(paths) < 8 else [f"{len(paths) - 1} CSV files", paths[-1]]), sep="\n")
+
+
+def list_options(arguments: Namespace) -> None:
+    catalogue = Catalogue(arguments.config_dir)
+    for group in GROUPS:
+        for name, option in catalogue[group].items():
+            choice = f"{'+' if group in ('experiment', 'sweep') else ''}{group}={name}"
+            study = option.values.get("study") if group in ("dataset", "model") else None
+            print(f"{choice:<35} {f'{study}: ' if study else ''}{option.description}")
+        print()
+
+
+def ui(arguments: Namespace) -> None:
+    output_dir = Path(arguments.output_dir)
+    if "MLFLOW_TRACKING_URI" not in os.environ and not (output_dir / "mlflow.db").exists():
+        raise UserError(f"{output_dir} holds no runs. Train a model first, or set --output-dir.")
+    try:
+        socket.create_server(("127.0.0.1", arguments.port)).close()
+    except (OSError, OverflowError):
+        raise UserError(f"Port {arguments.port} is not free. Choose another with --port.") from None
+
+    from aeroprog.tracking import Store
+
+    store = Store(output_dir)
+    if store.uri.startswith("http"):
+        print(f"The runs are on the server at {store.uri}. Open that in a browser.")
+        return
+    print(f"Open http://127.0.0.1:{arguments.port} in a few seconds. Ctrl-C stops it.", flush=True)
+    # MLflow's defaults start 16 processes, ten of which outlive it.
+    os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
+    server = [
+        "ui",
+        "--backend-store-uri",
+        store.uri,
+        "--workers",
+        "1",
+        "--port",
+        str(arguments.port),
+    ]
+    quiet = ["--no-serve-artifacts", "--uvicorn-opts", "--log-level warning"]
+    os.execv(sys.executable, [sys.executable, "-m", "mlflow", *server, *quiet])
+
+
+COMMANDS: dict[str, Callable[[Namespace], None]] = {
+    "run": run,
+    "check": check,
+    "template": template,
+    "predict": predict,
+    "list": list_options,
+    "ui": ui,
+}

@@ -1,0 +1,96 @@
+"""The contract for a source of data."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar, Literal
+
+import pandas as pd
+
+from aeroprog.errors import UserError
+from aeroprog.tables.dates import read_moment
+from aeroprog.tables.findings import Findings
+from aeroprog.tables.layout import Conventions, Source
+from aeroprog.tables.writing import write_csv
+
+Origin = Literal["simulated", "public", "own"]
+
+
+@dataclass(kw_only=True)
+class Records:
+    """Clean tables, what reading them turned up, and the period that they cover."""
+
+    tables: dict[str, pd.DataFrame]
+    findings: Findings = field(default_factory=Findings)
+    start: pd.Timestamp | None = None
+    end: pd.Timestamp | None = None
+
+
+@dataclass(kw_only=True)
+class Dataset(Conventions, ABC):
+    """A layout of the user's own files.
+
+    Simulated and public data subclass their study's own-files class and override `source`,
+    so that every kind of data passes through the same `read`.
+    """
+
+    origin: ClassVar[Origin] = "own"
+    credit: ClassVar[str] = ""
+
+    path: str | None = None
+
+    @abstractmethod
+    def read(self, source: Source) -> Records:
+        """Read a folder, or frames by table name, in this layout."""
+
+    def source(self) -> Source:
+        """What a training run reads."""
+        if self.path is None:
+            raise UserError("dataset.path is needed. Set it to the folder that holds your tables.")
+        folder = Path(self.path).expanduser()
+        if not folder.is_dir():
+            raise UserError(f"dataset.path={self.path} is not a folder. Set it to one.")
+        return folder
+
+    def load(self) -> Records:
+        return self.read(self.source())
+
+    def files(self) -> list[Path]:
+        """The files that decide what `load` returns. Their contents fingerprint the data."""
+        source = self.source() if self.origin == "own" else None
+        if not isinstance(source, Path):
+            return []
+        return sorted(path for path in source.iterdir() if path.is_file())
+
+    def write(self, folder: Path) -> None:
+        """Write simulated tables in the own-files layout."""
+        source = self.source()
+        assert not isinstance(source, Path), "only frames can be written"
+        for name, frame in source.items():
+            write_csv(frame, folder, name)
+
+
+@dataclass(kw_only=True)
+class DatedDataset(Dataset, ABC):
+    """Maintenance records, which cover a period and give reasons for removals."""
+
+    records_start: str | None = None
+    records_end: str | None = None
+    scheduled_reasons: list[str] = field(default_factory=lambda: ["scheduled"])
+
+    def period(self, *times: pd.Series) -> tuple[pd.Timestamp, pd.Timestamp]:
+        """What was observed: the two settings, else the range of `times`."""
+        seen = pd.concat([column.agg(["min", "max"]) for column in times])
+        start = read_moment(self.records_start, "dataset.records_start", self) or seen.min()
+        end = read_moment(self.records_end, "dataset.records_end", self, day_end=True) or seen.max()
+        if not start <= end:
+            raise UserError(
+                f"There are no records between {start} and {end}. "
+                "Check the tables, dataset.records_start, and dataset.records_end or --as-of."
+            )
+        return start, end
+
+    def is_scheduled(self, reasons: pd.Series) -> pd.Series:
+        """Which removals were planned. Any other reason, or none, is a failure."""
+        planned = [reason.lower() for reason in self.scheduled_reasons]
+        return reasons.astype("str").str.lower().isin(planned)

@@ -1,0 +1,1 @@
+"""Thresholds, calibration, intervals and paired comparisons."""

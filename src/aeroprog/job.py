@@ -1,0 +1,220 @@
+"""Run one job: read, split, fit, score, report, and record it all in one MLflow run."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import yaml
+
+from aeroprog import storage
+from aeroprog.dataset import Dataset, Records
+from aeroprog.evaluation.intervals import from_draws
+from aeroprog.fingerprint import code_fingerprint, data_fingerprint
+from aeroprog.journal import Journal, Progress
+from aeroprog.outcome import Job, Outcome, Settings, digest
+from aeroprog.parts import build_dataset, build_model, build_study
+from aeroprog.predictor import Predictor
+from aeroprog.reporting import plots, sections
+from aeroprog.reporting.page import Section, write_page
+from aeroprog.study import Study
+from aeroprog.tables.writing import write_csv
+from aeroprog.tracking import Run, Store, add_pyfunc, versions
+
+
+def job_key(job: Job) -> str:
+    """Equal for jobs with the same config, data and code."""
+    data = data_fingerprint(job, build_dataset(job))
+    return digest([job.identity, data, code_fingerprint(job), versions()])
+
+
+def execute(job: Job, parent: str | None = None, progress: Progress | None = None) -> Outcome:
+    """Run a job under the run `parent`. Bad settings are refused before a run is made."""
+    models = {n: build_model(s) for n, s in (job.candidates or {"": job.settings}).items()}
+    dataset, study, key = build_dataset(job), build_study(job), job_key(job)
+    output_dir = Path(job.settings["output_dir"])
+    store = Store(output_dir)
+    checkpoints = output_dir / "checkpoints" / key
+    journal = Journal(checkpoints=checkpoints, progress=progress or Journal().progress)
+    with store.run(job.study, job.name, parent) as run, _artifacts(run, output_dir) as folder:
+        tags = {
+            "aeroprog.key": key,
+            "data.origin": dataset.origin,
+            "data.fingerprint": data_fingerprint(job, dataset),
+            "leaky": study.leak() is not None,
+            "overrides": " ".join(job.overrides),
+        }
+        run.log(params=job.params, tags=tags | versions())
+        _Execution(job, dataset, study, journal, store, run, folder).perform(models)
+    shutil.rmtree(checkpoints, ignore_errors=True)
+    return Outcome(
+        job=job, run_id=run.id, metrics=store.metrics(run.id), folder=store.folder(run.id)
+    )
+
+
+@contextmanager
+def _artifacts(run: Run, output_dir: Path) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix=".staging-", dir=output_dir) as folder:
+        yield Path(folder)
+        run.log_folder(Path(folder))
+
+
+@dataclass
+class _Fit:
+    fitted: Any
+    score: float  # on validation data
+    journal: Journal
+
+
+@dataclass
+class _Execution:
+    job: Job
+    dataset: Dataset
+    study: Study
+    journal: Journal
+    store: Store
+    run: Run
+    folder: Path
+
+    def perform(self, models: dict[str, Any]) -> None:
+        study, journal = self.study, self.journal
+        with journal.stage("reading"):
+            records = self.dataset.load()
+            self.audit = study.audit(records)
+        with journal.stage("features"):
+            self.data = study.prepare(records)
+        self.tried: dict[str, _Fit] = {}
+        fit = self._select(models) if self.job.candidates else self._fit(models[""], "model")
+        journal.curves, journal.notes = fit.journal.curves, journal.notes + fit.journal.notes
+        journal.seconds |= fit.journal.seconds
+        metrics = {"validation/score": fit.score}
+        summary = {
+            "headline": study.headline,
+            "higher_is_better": study.higher_is_better,
+            "origin": self.dataset.origin,
+            "leak": study.leak(),
+            "rejected_rows": len(records.findings.rejected),
+            "warnings": self.audit.warnings,
+        }
+        if records.start is not None:
+            summary["period"] = f"{records.start:%Y-%m-%d} to {records.end:%Y-%m-%d}"
+        if not self.job.trial:
+            metrics |= self._test(fit, records, summary)
+        summary |= {"notes": journal.notes, "curves": [vars(curve) for curve in journal.curves]}
+        (self.folder / "summary.json").write_text(json.dumps(summary), encoding="utf-8")
+        config = yaml.safe_dump(self.job.settings, sort_keys=False, allow_unicode=True)
+        (self.folder / "config.yaml").write_text(config, encoding="utf-8")
+        metrics |= {f"time/{stage}_s": seconds for stage, seconds in journal.seconds.items()}
+        self.run.log(metrics=metrics, curves=journal.curves)
+
+    def _fit(self, model: Any, name: str) -> _Fit:
+        """Fit a model with a journal of its own."""
+        assert self.journal.checkpoints
+        journal = Journal(self.journal.progress, self.journal.checkpoints / name)
+        with journal.stage("fit"):
+            fitted = self.study.fit(model, self.data)
+        return _Fit(fitted, float(self.study.validation_score(fitted, self.data)), journal)
+
+    def _select(self, models: dict[str, Any]) -> _Fit:
+        """model=auto: fit each candidate as a child run, and keep the study's choice."""
+        with self.journal.stage("selection"):
+            for name, model in models.items():
+                choices = self.job.choices | {"model": name}
+                settings = self.job.candidates[name]
+                read = {group: option for group, option in choices.items() if group in settings}
+                with self.store.run(self.job.study, f"candidate {name}", self.run.id) as child:
+                    child.log(params=replace(self.job, settings=settings, choices=read).params)
+                    fit = self.tried[name] = self._fit(model, name)
+                    scores = {
+                        "validation/score": fit.score,
+                        "time/fit_s": fit.journal.seconds["fit"],
+                    }
+                    child.log(metrics=scores, curves=fit.journal.curves)
+            fitted, used, why = self.study.choose(
+                {name: fit.fitted for name, fit in self.tried.items()},
+                {name: fit.score for name, fit in self.tried.items()},
+                self.data,
+            )
+        self.run.log(tags={"chosen": ", ".join(used), "chosen.why": why})
+        parts = [self.tried[name].journal for name in used]
+        journal = Journal(
+            curves=[curve for part in parts for curve in part.curves],
+            notes=[why, *(note for part in parts for note in part.notes)],
+            seconds={"fit": sum(part.seconds["fit"] for part in parts)},
+        )
+        return _Fit(fitted, float(self.study.validation_score(fitted, self.data)), journal)
+
+    def _test(self, fit: _Fit, records: Records, summary: Settings) -> dict[str, float]:
+        """Score on test data, and leave the predictions, the model and the report."""
+        job, study, folder = self.job, self.study, self.folder
+        description = f"{job.choices['model']} on {job.choices['dataset']}"
+        with self.journal.stage("scoring"):
+            predictions = study.predict_test(fit.fitted, self.data)
+            metrics = {f"test/{name}": value for name, value in study.metrics(predictions).items()}
+        with self.journal.stage("saving"):
+            predictions.to_parquet(folder / "predictions.parquet", index=False)
+            if len(records.findings.rejected):
+                write_csv(records.findings.rejected, folder, "rejected_rows")
+            predictor = Predictor(
+                study=study,
+                dataset=self.dataset,
+                fitted=fit.fitted,
+                run_id=self.run.id,
+                description=description,
+                origin=self.dataset.origin,
+            )
+            storage.save(predictor, folder / "model")
+            add_pyfunc(folder / "model")
+        summary["scores"] = {job.choices["model"]: self._headline(metrics, "test/")}
+        if not job.settings["report"]:
+            return metrics
+        with self.journal.stage("baselines"):
+            baselines = self._baselines(predictions, summary)
+        for name in baselines:
+            metrics |= {f"baseline/{name}/{k}": v for k, v in summary["scores"][name].items()}
+        with self.journal.stage("figures"), plots.style():
+            own = study.report(fit.fitted, self.data, predictions, baselines)
+            self._write_report(description, summary, own, records)
+        return metrics
+
+    def _headline(self, metrics: dict[str, float], prefix: str = "") -> dict[str, float]:
+        return {k: float(metrics[prefix + k]) for k in self.study.headline if prefix + k in metrics}
+
+    def _baselines(self, predictions: pd.DataFrame, summary: Settings) -> dict[str, pd.DataFrame]:
+        """The baselines' test predictions. Adds their scores and the decision to `summary`."""
+        study, tables, scores = self.study, {}, {}
+        for name, settings in self.job.baselines.items():
+            fit = self.tried.get(name) or self._fit(build_model(settings), name)
+            tables[name], scores[name] = study.predict_test(fit.fitted, self.data), fit.score
+            summary["scores"][name] = self._headline(study.metrics(tables[name]))
+        if tables:
+            rival = study.best(scores)
+            draws = study.score_draws(predictions) - study.score_draws(tables[rival])
+            gain = from_draws(draws if study.higher_is_better else -draws)
+            model, metric = self.job.choices["model"], study.headline[0]
+            summary["decision"] = sections.decision(model, rival, metric, gain, study.resampled)
+        return tables
+
+    def _write_report(
+        self, title: str, summary: Settings, own: list[Section], records: Records
+    ) -> None:
+        scores = pd.DataFrame(summary["scores"]).T.rename_axis("model").reset_index()
+        verdict = [summary["decision"]] if "decision" in summary else []
+        remarks = [*self.audit.warnings, *self.journal.notes]
+        page = [Section("Does it beat the best baseline?", *verdict, scores, *remarks), *own]
+        if self.journal.curves and "trainer" in self.job.settings:
+            page.append(
+                sections.training_section(self.journal.curves, self.job.settings["trainer"])
+            )
+        period = [f"The records cover {summary['period']}."] if "period" in summary else []
+        page.append(sections.findings_section(records.findings, *period, self.audit.usable))
+        page.append(sections.settings_section({"run": self.run.id, **self.job.params}))
+        banners = [f"Scores on {sections.origin_banner(self.dataset.origin)} {self.dataset.credit}"]
+        if leak := self.study.leak():
+            banners.append(f"protocol=paper leaks: {leak}")
+        write_page(self.folder / "report.html", title, banners, page, self.folder / "figures")

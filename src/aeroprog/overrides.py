@@ -1,0 +1,92 @@
+"""Hydra's override grammar: expand sweeps, and apply values with a check of name and type."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
+from hydra.core.config_loader import ConfigLoader
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Override
+from hydra.errors import HydraException
+from omegaconf import DictConfig, OmegaConf, open_dict
+
+from aeroprog.errors import UserError, unknown
+from aeroprog.outcome import flatten
+
+MAX_JOBS = 10_000
+
+
+def key_of(override: str) -> str:
+    return override.partition("=")[0].lstrip("+~")
+
+
+def last_wins(overrides: Iterable[str]) -> list[str]:
+    return list({key_of(override): override for override in overrides}.values())
+
+
+def parse(override: str, loader: ConfigLoader | None = None) -> Override:
+    """Parse one override. Text that the grammar refuses, such as P/N (old), is taken as it is."""
+    parser = OverridesParser.create(loader)
+    key, equals, value = override.partition("=")
+    quoted = value.replace("'", r"\'")
+    for attempt in [override, f"{key}='{quoted}'"]:
+        try:
+            (parsed,) = parser.parse_overrides([attempt])
+        except HydraException:
+            continue
+        if equals and not parsed.is_delete():
+            return parsed
+    raise UserError(f"'{override}' is not an override. Write KEY=VALUE, as in seed=1.")
+
+
+def expand(overrides: Sequence[str], loader: ConfigLoader) -> list[list[str]]:
+    """Every combination of the swept values, as Hydra's own sweeper makes them."""
+    parsed = [parse(override, loader) for override in overrides]
+    count = 1
+    for override in parsed:
+        if override.is_interval_sweep():
+            raise UserError(f"{override.input_line} has no end. List the values, or use range().")
+        if override.is_sweep_override():
+            values = zip(range(MAX_JOBS + 1), override.sweep_iterator(), strict=False)
+            count *= sum(1 for _ in values)
+    if not 0 < count <= MAX_JOBS:
+        raise UserError(f"A sweep has 1 to {MAX_JOBS:,} jobs. Change the values that it lists.")
+    return [job for batch in BasicSweeper.split_arguments(parsed, None) for job in batch]
+
+
+def apply(config: DictConfig, override: Override) -> UserError | None:
+    """Set a value. If the config has no such setting, return the error that says so."""
+    key, value = override.key_or_group, override.value()
+    parent, _, name = key.rpartition(".")
+    plain = OmegaConf.to_container(config)
+    node: Any = plain
+    for part in filter(None, parent.split(".")):
+        if node == {}:  # an empty mapping, such as dataset.tables, takes any key
+            break
+        node = node.get(part) if isinstance(node, dict) else None
+    is_open = node == {} or key.startswith("dataset.tables.")
+    added = isinstance(node, dict) and parent and (override.is_add() or override.is_force_add())
+    if isinstance(node, dict) and name in node and not is_open:
+        _check_type(key, value, node[name])
+    elif not (is_open or added):
+        assert isinstance(plain, dict)
+        group = key.partition(".")[0]
+        known = [k for k in flatten(plain) if k.startswith(f"{group}.") and not _is_internal(k)]  # type: ignore[arg-type]
+        return unknown("setting", key, known or [*map(str, plain), "experiment", "sweep"])
+    with open_dict(config):
+        OmegaConf.update(config, key, value, merge=isinstance(value, dict), force_add=True)
+    return None
+
+
+def _is_internal(key: str) -> bool:
+    return key.split(".")[1] in ("_target_", "study", "reads", "schedules", "name")
+
+
+def _check_type(key: str, value: Any, default: Any) -> None:
+    """Catch a word for a number, and the like, before the class that knows more is imported."""
+    expected: list[tuple[Any, str]] = [(bool, "true or false"), (int | float, "a number")]
+    for kind, words in expected:
+        if isinstance(default, kind):
+            if value is not None and not isinstance(value, kind) and "${" not in str(value):
+                raise UserError(f"{key}={value} is not valid. Give {words}, such as {default}.")
+            return

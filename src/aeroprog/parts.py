@@ -1,0 +1,29 @@
+"""Make a job's dataset, study and model from its settings.
+
+Each class receives, beside its own settings, those shared ones that it declares as fields.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from aeroprog.dataset import Dataset
+from aeroprog.outcome import Job, Settings
+from aeroprog.settings import build
+from aeroprog.study import Study
+
+
+def build_dataset(job: Job) -> Dataset:
+    return build(job.settings["dataset"], "dataset", _shared(job.settings))
+
+
+def build_study(job: Job) -> Study:
+    return build({"_target_": job.study_target}, "study", _shared(job.settings))
+
+
+def build_model(settings: Settings) -> Any:
+    return build(settings["model"], "model", _shared(settings))
+
+
+def _shared(settings: Settings) -> Settings:
+    shared = {name: value for name, value in settings.items() if name not in ("dataset", "model")}
+    return shared | {"cache_dir": str(Path(settings["output_dir"]) / "cache")}

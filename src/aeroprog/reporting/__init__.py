@@ -1,0 +1,1 @@
+"""HTML pages, the plot style and the verdicts on claims."""

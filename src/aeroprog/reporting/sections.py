@@ -1,0 +1,79 @@
+"""The parts of a report that are the same in every study."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from aeroprog.evaluation.intervals import Interval
+from aeroprog.journal import Curve
+from aeroprog.reporting import plots
+from aeroprog.reporting.page import Section
+from aeroprog.tables.findings import Findings
+
+_ORIGINS = {
+    "simulated": "simulated data. These numbers say nothing about a real fleet.",
+    "public": "public data, not an airline's records.",
+    "own": "your own files.",
+}
+REJECTED_SHOWN = 50
+
+
+def origin_banner(origin: str) -> str:
+    return _ORIGINS[origin]
+
+
+def decision(model: str, baseline: str, metric: str, gain: Interval, units: str) -> str:
+    """Whether a model beats a baseline. `gain` is the paired difference, positive if it does."""
+    if gain.low > 0:
+        answer = f"Yes: {model} beats {baseline}"
+    elif gain.high < 0:
+        answer = f"No: {model} does worse than {baseline}"
+    else:
+        answer = f"Not shown: {model} cannot be told apart from {baseline}"
+    method = f"95% interval from resampling the same {units} for both"
+    if pd.isna(gain.low):
+        method = f"too few {units} or events for an interval"
+    return (
+        f"{answer} on the test data. Its advantage in {metric} is {gain:+.3f} ({method}). "
+        f"Of the baselines, {baseline} did best on validation data."
+    )
+
+
+def findings_section(findings: Findings, *more: str | pd.DataFrame) -> Section:
+    """What was read and what was left out."""
+    parts: list[str | pd.DataFrame] = [pd.DataFrame(findings.read)] if findings.read else []
+    parts += findings.notes[:REJECTED_SHOWN]
+    if len(rejected := findings.rejected):
+        parts.append(f"Rejected rows: {len(rejected):,}. rejected_rows.csv lists them all.")
+        parts.append(rejected.head(REJECTED_SHOWN))
+    return Section("The data", *(parts or ["Every row was usable."]), *more)
+
+
+def training_section(curves: Sequence[Curve], trainer: Mapping[str, Any]) -> Section:
+    """The schedule, and whether it was long enough."""
+    published = ", ".join(trainer.get("published", [])).replace("_", " ")
+    source = f"The paper gives: {published}. The rest is ours." if published else "It is ours."
+    if trainer["name"] != "paper":
+        source = "It is ours, and shortened: trainer=paper runs the full one."
+    table = pd.DataFrame(
+        {
+            "network": curve.name,
+            "epochs": len(curve.train),
+            "best validation loss": min(curve.validation),
+            "still improving": curve.still_improving,
+        }
+        for curve in curves
+    )
+    schedule = (
+        f"trainer={trainer['name']}: up to {trainer['epochs']} epochs, batches of "
+        f"{trainer['batch_size']}, learning rate {trainer['learning_rate']}. {source}"
+    )
+    return Section("Training", schedule, table, plots.loss_curves(curves))
+
+
+def settings_section(params: Mapping[str, Any]) -> Section:
+    shown = {k: v for k, v in params.items() if v is not None and not k.endswith("_target_")}
+    return Section(
+        "Settings", ", ".join(f"{name}={value}" for name, value in sorted(shown.items()))
+    )

@@ -1,0 +1,1 @@
+"""The four studies. Each fulfils `aeroprog.study.Study`, and none imports another."""

@@ -1,0 +1,118 @@
+"""The study's figures. `tables` holds each shown component's test predictions."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from aeroprog.evaluation.thresholds import cost, threshold_curve
+from aeroprog.reporting.plots import COLOURS, GREY, confusion, panels, plain_log
+from aeroprog.settings import Threshold
+from aeroprog.studies.rare_failure.metrics import event_curve
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Tables = Mapping[str, pd.DataFrame]
+
+
+def ranking_curves(models: Mapping[str, Tables]) -> "Figure":
+    """ROC above and precision-recall below, a column per component and a line per model."""
+    components = list(next(iter(models.values())))
+    figure, axes = panels("roc_and_precision_recall", 2 * len(components), len(components), 2.5)
+    for component, roc, precision in zip(components, axes, axes[len(components) :], strict=False):
+        for name, tables in models.items():
+            label = tables[component].label.to_numpy()
+            curve = threshold_curve(label, tables[component].score.to_numpy())
+            false_rate = curve.false_alerts / max(1, np.sum(label == 0))
+            roc.plot([*false_rate, 1], [*curve.recall, 1], label=name)
+            precision.plot(curve.recall[1:], curve.precision[1:], drawstyle="steps-pre")
+        roc.plot([0, 1], [0, 1], ":", color=GREY)
+        roc.set(title=component, xlabel="false positive rate")
+        precision.set(xlabel="recall", xlim=(0, 1), ylim=(0, 1.02))
+    axes[0].set_ylabel("recall")
+    axes[0].legend(loc="lower right")
+    axes[len(components)].set_ylabel("precision")
+    return figure
+
+
+def confusion_matrices(tables: Tables) -> "Figure":
+    figure, axes = panels("confusion_matrix", len(tables), 4, 2.1)
+    for ax, (component, rows) in zip(axes, tables.items(), strict=True):
+        counts = np.bincount(2 * rows.label + rows.alert, minlength=4).reshape(2, 2)
+        confusion(ax, counts, ["healthy", "failing"])
+        ax.set_title(component)
+    return figure
+
+
+def threshold_curves(tables: Tables, chosen: Mapping[str, float], rule: Threshold) -> "Figure":
+    """Precision, recall and F1 above, and cost beside that of doing nothing below."""
+    figure, axes = panels("threshold_and_cost", 2 * len(tables), len(tables), 2.4, sharex=True)
+    for (component, rows), top, bottom in zip(
+        tables.items(), axes, axes[len(tables) :], strict=False
+    ):
+        curve = event_curve(rows)
+        costs = cost(curve, rule)
+        for metric in ("precision", "recall", "f1"):
+            top.plot(curve.threshold[1:], curve[metric][1:], label=metric)
+        bottom.plot(curve.threshold, costs, drawstyle="steps-post", label="acting on alerts")
+        bottom.axhline(costs[0], color=COLOURS[1], label="doing nothing")
+        for ax in (top, bottom):
+            ax.axvline(chosen[component], linestyle=":", color=GREY, label="chosen")
+        top.set(title=component, ylim=(0, 1.02))
+        bottom.set(xlabel="threshold", xlim=(0, 1.01), ylim=(0, 1.6 * max(costs[0], 1)))
+    axes[0].legend()
+    axes[len(tables)].set_ylabel("cost")
+    axes[len(tables)].legend(loc="lower right")
+    return figure
+
+
+def diagnostics(
+    predictions: pd.DataFrame, scores: pd.DataFrame, errors: tuple[np.ndarray, np.ndarray] | None
+) -> "Figure":
+    """Calibration, misses against imbalance, and the reconstruction error by class."""
+    figure, axes = panels("calibration_imbalance_reconstruction", 3 if errors else 2)
+    edges = [0, 0.003, 0.01, 0.03, 0.1, 0.3, 0.6, 1]
+    means = predictions[["score", "label"]].groupby(pd.cut(predictions.score, edges)).mean()
+    axes[0].loglog([1e-3, 1], [1e-3, 1], ":", color=GREY)
+    axes[0].plot(means.score, means.label.where(means.label > 0), "o-")
+    axes[0].set(title="Calibration", xlabel="predicted risk", ylabel="observed share")
+    plain_log(axes[0].xaxis)
+    plain_log(axes[0].yaxis)
+    ratio = 1 / scores.positive_share.where(scores.positive_share > 0) - 1
+    axes[1].plot(ratio, scores.fnr, "o")
+    for component in scores.index[:12]:
+        axes[1].annotate(
+            component, (ratio[component], scores.fnr[component]), (4, 4), textcoords="offset points"
+        )
+    axes[1].set(title="Misses against imbalance", xlabel="healthy steps per failing one")
+    axes[1].set(ylabel="false negative rate", ylim=(0, 1.08))
+    axes[1].margins(x=0.25)
+    if errors:
+        bins = np.linspace(0, np.quantile(np.concatenate(errors), 0.998) + 1e-9, 25)
+        for values, name in zip(errors, ["healthy", "before a failure"], strict=True):
+            axes[2].stairs(np.histogram(values, bins)[0] / max(1, len(values)), bins, label=name)
+        axes[2].set(
+            title="Reconstruction error", xlabel="mean squared error", ylabel="share of steps"
+        )
+        axes[2].locator_params("x", nbins=4)
+        axes[2].legend()
+    return figure
+
+
+def one_aircraft(tables: Tables, chosen: Mapping[str, float]) -> "Figure":
+    """The aircraft with the most test removals, whether or not they were caught."""
+    removals = pd.concat(tables.values()).groupby("asset").removal.nunique()
+    asset = removals.idxmax()
+    figure, (ax,) = panels("one_aircraft", height=2.6)
+    for colour, (component, rows) in zip(COLOURS, tables.items(), strict=False):
+        own = rows[rows.asset == asset]
+        ax.plot(own.time, own.score, color=colour, linewidth=0.9, label=component)
+        ax.axhline(chosen[component], color=colour, linestyle=":", linewidth=0.7)
+        removed = own.removal.dropna().unique()
+        ax.plot(removed, np.full(len(removed), 1.04), "v", color=colour)
+    title = f"{asset}, the aircraft with the most removals (triangles). Dotted: the thresholds."
+    ax.set(title=title, ylabel="risk", ylim=(0, 1.1))
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    return figure

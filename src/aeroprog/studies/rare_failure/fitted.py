@@ -1,0 +1,42 @@
+"""All that training learns, which is what a run saves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from aeroprog.evaluation.calibration import Calibration
+from aeroprog.settings import Horizon
+from aeroprog.studies.rare_failure.baselines import Model
+from aeroprog.studies.rare_failure.features import Features, Steps
+
+
+@dataclass
+class Alarm:
+    """How one component's score becomes a risk and an alert."""
+
+    calibration: Calibration
+    threshold: float
+    base_rate: float  # the share of training steps that preceded a failure
+    lift: np.ndarray  # per code, how many times as often it was logged on those steps
+
+
+@dataclass
+class Fitted:
+    features: Features
+    model: Model
+    alarms: list[Alarm]  # one per component
+    silences: dict[str, float]
+    validation_ap: float
+
+    def risk(self, steps: Steps, rows: np.ndarray) -> np.ndarray:
+        """(rows, components) probabilities of a failure within the horizon."""
+        scores = self.model.score(steps, rows)
+        return np.stack([a.calibration(s) for a, s in zip(self.alarms, scores.T, strict=True)], 1)
+
+    @property
+    def unit(self) -> str:
+        return "legs" if self.features.by_leg else "days"
+
+    def reach(self, horizon: Horizon) -> Horizon:
+        """The horizon as it was applied."""
+        return horizon if self.features.by_leg else Horizon(length=horizon.length, unit="days")

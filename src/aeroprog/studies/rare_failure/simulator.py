@@ -1,0 +1,142 @@
+"""A fleet's message log, simulated from causes: wear, then messages, then removals.
+
+The fleet's size and each component's share of positive legs are published. All else is assumed.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+START = pd.Timestamp("2011-01-01")
+WARNING_LEGS = 10  # the horizon behind the published positive shares
+
+CODES = 150
+MESSAGES_PER_LEG = 1.2
+WEAR_SHAPE = 1.5  # Weibull; 1, which is no ageing, without signal
+HARD_TIME = 2.5  # a part is replaced at this many mean lives
+WARNED = 0.75  # of failures; the rest are sudden
+CLEARING_PER_FAILURE = 0.6  # warnings that end with no removal
+WARNING_LENGTH = 18  # legs, the median
+PRECURSOR_RATES = np.array([0.5, 0.35, 0.25, 0.15])  # per leg, by the end of a warning
+NUISANCE_EVERY = 150  # legs between bursts of one unrelated code
+HANGAR_DAYS = 21  # every two years
+
+
+@dataclass
+class Fleet:
+    """The tables that an airline would have, and the hidden warnings behind them."""
+
+    tables: dict[str, pd.DataFrame]
+    truth: pd.DataFrame
+
+
+def simulate(
+    shares: Mapping[str, float],
+    aircraft: int,
+    years: float,
+    legs_per_day: float,
+    signal: float,
+    seed: int,
+) -> Fleet:
+    """`shares` gives each component's share of legs that lie within ten of its failure."""
+    rng = np.random.default_rng(seed)
+    # Precursors are ordinary codes of middling frequency, which healthy aircraft also log.
+    precursors = rng.permutation(np.arange(10, 90))[: 4 * len(shares)].reshape(-1, 4)
+    parts: dict[str, list[pd.DataFrame]] = {
+        n: [] for n in ("legs", "messages", "removals", "truth")
+    }
+    tails = [f"AC{number:03}" for number in range(1, aircraft + 1)]
+    for tail in tails:
+        departures = _departures(rng, round(years * 365.25), legs_per_day)
+        legs, gaps = len(departures), np.diff(departures, append=departures[-1] + 1).clip(max=0.5)
+        leg, code = _routine_messages(rng, legs)
+        logged = [(departures[leg] + gaps[leg] * rng.uniform(0.02, 0.4, len(leg)), code)]
+        for index, (component, share) in enumerate(shares.items()):
+            ends, failed = _lives(rng, legs, WARNING_LEGS / share, signal)
+            removed = departures[ends] + 0.9 * gaps[ends]
+            reason = np.where(failed, "unscheduled", "scheduled")
+            rows = {"asset": tail, "time": removed, "component": component, "reason": reason}
+            parts["removals"].append(pd.DataFrame(rows))
+            # Mechanics' tests set off a message of their own, minutes before the sign-off.
+            logged.append((removed - 0.01, np.full(len(ends), CODES + index)))
+            warnings = _warnings(rng, legs, ends[failed], share)
+            leg, code = _precursor_messages(rng, warnings, precursors[index], signal)
+            logged.append((departures[leg] + gaps[leg] * rng.uniform(0.02, 0.4, len(leg)), code))
+            parts["truth"].append(warnings.assign(asset=tail, component=component))
+        days, code = map(np.concatenate, zip(*logged, strict=True))
+        parts["messages"].append(pd.DataFrame({"asset": tail, "time": days, "code": code}))
+        parts["legs"].append(pd.DataFrame({"asset": tail, "time": departures}))
+    tables = {name: pd.concat(frames, ignore_index=True) for name, frames in parts.items()}
+    truth = tables.pop("truth")
+    names = pd.Series([f"M{number:03}" for number in range(CODES + len(shares))])
+    tables["messages"]["code"] = names.array.take(tables["messages"].code.to_numpy())
+    for name, table in tables.items():
+        table["time"] = START + (table.time.to_numpy() * 86400).astype("timedelta64[s]")
+        tables[name] = table.drop_duplicates().sort_values("time", kind="stable", ignore_index=True)
+    tables["assets"] = pd.DataFrame({"asset": tails, "built": rng.integers(1995, 2011, aircraft)})
+    return Fleet(tables, truth)
+
+
+def _departures(rng: np.random.Generator, days: int, legs_per_day: float) -> np.ndarray:
+    """Departure times in days. Aircraft differ in utilisation, and spend weeks in the hangar."""
+    rate = legs_per_day * rng.uniform(0.85, 1.15) / (1 - HANGAR_DAYS / 730)
+    times = np.cumsum(rng.uniform(0.7, 1.3, int(days * rate * 1.1) + 10) / rate)
+    return times[(times < days) & ((times + rng.uniform(0, 730)) % 730 > HANGAR_DAYS)]
+
+
+def _routine_messages(rng: np.random.Generator, legs: int) -> tuple[np.ndarray, np.ndarray]:
+    """The leg and code of background messages, in this aircraft's own mix, and of bursts."""
+    rates = rng.lognormal(0, 0.4, CODES) / np.arange(1, CODES + 1)
+    count = rng.poisson(legs * MESSAGES_PER_LEG * rng.lognormal(0, 0.25))
+    bursts = rng.poisson(legs / NUISANCE_EVERY)
+    burst = np.repeat(np.arange(bursts), rng.poisson(6, bursts))
+    burst_leg = (rng.integers(0, legs, bursts)[burst] + rng.integers(0, 12, len(burst))) % legs
+    leg = np.append(rng.integers(0, legs, count), burst_leg)
+    code = np.append(
+        rng.choice(CODES, count, p=rates / rates.sum()), rng.integers(0, CODES, bursts)[burst]
+    )
+    return leg, code
+
+
+def _lives(
+    rng: np.random.Generator, legs: int, mean: float, signal: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The last leg of each part that is removed, and whether it failed."""
+    shape = 1 + (WEAR_SHAPE - 1) * min(signal, 1)
+    lives = rng.weibull(shape, int(3 * legs / mean) + 30) * mean / math.gamma(1 + 1 / shape)
+    limit = HARD_TIME * mean if signal else np.inf
+    # Starting five lives early leaves the fleet with parts of every age on the first day.
+    ends = (np.cumsum(np.ceil(np.minimum(lives, limit))) - 5 * mean).astype(int)
+    seen = (ends >= 0) & (ends < legs)
+    return ends[seen], lives[seen] < limit
+
+
+def _warnings(
+    rng: np.random.Generator, legs: int, failures: np.ndarray, share: float
+) -> pd.DataFrame:
+    """Spells of degradation: the last leg, the length in legs, and whether a failure ends it."""
+    warned = failures[rng.random(len(failures)) < WARNED]
+    clearing = rng.integers(
+        0, legs, rng.poisson(CLEARING_PER_FAILURE * legs * share / WARNING_LEGS)
+    )
+    last = np.append(warned, clearing)
+    length = np.ceil(WARNING_LENGTH * rng.lognormal(0, 0.4, len(last))).astype(int)
+    return pd.DataFrame(
+        {"last_leg": last, "legs": length, "fails": np.arange(len(last)) < len(warned)}
+    )
+
+
+def _precursor_messages(
+    rng: np.random.Generator, warnings: pd.DataFrame, codes: np.ndarray, signal: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Rates rise through a spell. One that clears gets only half as bad."""
+    spells = warnings.loc[warnings.index.repeat(warnings.legs)]
+    left = spells.groupby(level=0).cumcount().to_numpy()
+    severity = (1 - left / spells.legs.to_numpy()) * np.where(spells.fails, 1, 0.5)
+    leg = spells.last_leg.to_numpy() - left
+    counts = rng.poisson(signal * np.outer(severity * (leg >= 0), PRECURSOR_RATES))
+    row, column = np.divmod(np.repeat(np.arange(counts.size), counts.ravel()), len(codes))
+    return leg[row], codes[column]

@@ -1,0 +1,38 @@
+"""The merge-mode sweep's figure, after the paper's Figures 10 and 11."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from aeroprog.outcome import Outcome
+from aeroprog.reporting.page import Section
+from aeroprog.reporting.plots import panels, plain_log
+from aeroprog.sweep import Summary, Sweep, by_settings
+
+
+@dataclass(kw_only=True)
+class MergeModes(Sweep):
+    def summarise(self, outcomes: list[Outcome]) -> Summary:
+        summary = super().summarise(outcomes)
+        panel_lines: dict[str, dict[str, pd.DataFrame]] = {}
+        for labels, seeds in by_settings(outcomes):
+            panel = " ".join(v for k, v in labels.items() if k != "merge_mode" and v is not None)
+            curves = [c for outcome in seeds for c in outcome.curves() if c.name != "autoencoder"]
+            losses = pd.concat(
+                pd.DataFrame({"training": c.train, "validation": c.validation}) for c in curves
+            )
+            mode = seeds[0].job.choices.get("merge_mode", "forward")
+            panel_lines.setdefault(panel, {})[mode] = losses.groupby(level=0).mean()
+        count = len(panel_lines)
+        figure, axes = panels("loss_curves", 2 * count, count, 3.0)
+        for column, (panel, lines) in enumerate(panel_lines.items()):
+            for ax, part in zip(axes[column::count], ["training", "validation"], strict=True):
+                for mode, losses in lines.items():
+                    style = "--" if mode in ("forward", "backward") else "-"
+                    ax.semilogy(losses.index + 1, losses[part], style, label=mode)
+                ax.set(title=panel, xlabel="epoch", ylabel=f"{part} loss")
+                plain_log(ax.yaxis)
+        axes[0].legend(ncols=2)
+        text = "Means over seeds and components. Dashed lines read in one direction only."
+        summary.sections.append(Section("Loss curves", text, figure))
+        return summary

@@ -1,0 +1,121 @@
+"""The contract between the runner and a study.
+
+records → `prepare` → data → `fit` → fitted → `predict_test` → predictions → `metrics`, `report`
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from aeroprog.dataset import Records
+from aeroprog.reporting.page import Section
+
+Data = TypeVar("Data")
+Fitted = TypeVar("Fitted")
+
+TIE = 0.005  # validation scores this close count as equal
+
+
+@dataclass
+class Audit:
+    """What `aeroprog check` adds to the reader's findings."""
+
+    usable: pd.DataFrame  # events or samples by component and split
+    warnings: list[str] = field(default_factory=list)  # overlaps, gaps, too few to conclude
+
+
+class Forecast(ABC):
+    """A trained model's answer on new records."""
+
+    title: ClassVar[str]
+
+    @abstractmethod
+    def tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
+        """The CSV files by name, without a suffix. Yield them one by one to bound memory."""
+
+    @abstractmethod
+    def sections(self) -> list[Section]:
+        """The printable page. Called after `tables` has been consumed."""
+
+    def frame(self) -> pd.DataFrame:
+        """The answer in Python: by default the first table."""
+        return next(self.tables())[1]
+
+
+@dataclass(kw_only=True)
+class Study(ABC, Generic[Data, Fitted]):
+    """One paper's task. Its fields are the groups that it reads, and it keeps no state.
+
+    `Fitted` holds all that was learned (features, model, thresholds), and is what gets saved.
+    """
+
+    headline: ClassVar[tuple[str, ...]]  # metric names; the first decides comparisons
+    higher_is_better: ClassVar[bool] = True
+    resampled: ClassVar[str] = "aircraft"  # the independent units behind the intervals
+
+    @abstractmethod
+    def audit(self, records: Records) -> Audit:
+        """Count what is usable. Too little is a warning here, never an error."""
+
+    @abstractmethod
+    def prepare(self, records: Records) -> Data:
+        """Split, and fit the features on the training part. Several models share the result."""
+
+    @abstractmethod
+    def fit(self, model: Any, data: Data) -> Fitted:
+        """Train the model, and make every choice that needs validation data."""
+
+    @abstractmethod
+    def validation_score(self, fitted: Fitted, data: Data) -> float:
+        """The first headline metric on validation data."""
+
+    @abstractmethod
+    def predict_test(self, fitted: Fitted, data: Data) -> pd.DataFrame:
+        """The table that is saved as predictions.parquet."""
+
+    @abstractmethod
+    def metrics(self, predictions: pd.DataFrame) -> dict[str, float]:
+        """Every test metric, from that table alone. The runner prefixes `test/`."""
+
+    @abstractmethod
+    def score_draws(self, predictions: pd.DataFrame) -> np.ndarray:
+        """The first headline metric under each draw of `evaluation.intervals.resample`."""
+
+    @abstractmethod
+    def report(
+        self,
+        fitted: Fitted,
+        data: Data,
+        predictions: pd.DataFrame,
+        baselines: Mapping[str, pd.DataFrame],
+    ) -> list[Section]:
+        """The study's part of report.html. `baselines` holds their test predictions by name."""
+
+    @abstractmethod
+    def forecast(self, fitted: Fitted, records: Records, as_of: pd.Timestamp | None) -> Forecast:
+        """Apply a saved model to new records, using nothing later than `as_of`."""
+
+    def leak(self) -> str | None:
+        """What this protocol knows that a forecaster could not, if anything."""
+        return None
+
+    def choose(
+        self, candidates: Mapping[str, Fitted], scores: Mapping[str, float], data: Data
+    ) -> tuple[Fitted, list[str], str]:
+        """For `model=auto`: the winner, the candidates it is made of, and why.
+
+        Candidates come simplest first, with their validation scores.
+        """
+        name = self.best(scores)
+        ranking = ", ".join(f"{other} {score:.3f}" for other, score in scores.items())
+        why = f"{name} is the simplest candidate within {TIE} of the best validation"
+        return candidates[name], [name], f"{why} {self.headline[0]} ({ranking})."
+
+    def best(self, scores: Mapping[str, float]) -> str:
+        """The first name whose score ties with the best."""
+        gains = pd.Series(scores).mul(1 if self.higher_is_better else -1).fillna(-np.inf)
+        return str((gains >= gains.max() - TIE).idxmax())

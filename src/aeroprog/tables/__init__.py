@@ -1,0 +1,1 @@
+"""Reading files, checking them, writing them and fetching public ones."""

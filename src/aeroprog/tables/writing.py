@@ -1,0 +1,27 @@
+"""Write tables so that users' text stays text, in a spreadsheet and in a path."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+import pandas as pd
+
+_FORMULA_START = r"^([=+\-@\t\r])"
+
+
+def write_csv(frame: pd.DataFrame, folder: Path, name: str) -> Path:
+    """Write `folder`/`name`.csv. Text that a spreadsheet would run gets a leading apostrophe."""
+    safe = frame.copy(deep=False)
+    for column in frame.select_dtypes(["str", "object", "category"]):
+        safe[column] = _as_literal(frame[column])
+    safe.columns = _as_literal(frame.columns.to_series())
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / f"{quote(name, safe=' +,=()[]')}.csv"
+    # The byte-order mark makes Excel read other than ASCII correctly.
+    plain = all(safe[c].str.isascii().all() for c in safe.select_dtypes("str"))
+    plain = plain and safe.columns.str.isascii().all()
+    safe.to_csv(path, index=False, encoding="utf-8" if plain else "utf-8-sig")
+    return path
+
+
+def _as_literal(text: pd.Series) -> pd.Series:
+    return text.astype("str").str.replace(_FORMULA_START, r"'\1", regex=True)

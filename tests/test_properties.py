@@ -1,0 +1,117 @@
+"""The four properties that every study has, and that prediction agrees with training."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import aeroprog
+from aeroprog.config import Composer
+from aeroprog.parts import build_dataset, build_study
+from tests.case import STUDIES, case_of
+
+
+@pytest.fixture(
+    scope="module", params=[pytest.param(s, marks=pytest.mark.xdist_group(s)) for s in STUDIES]
+)
+def case(request):
+    return case_of(request.param)
+
+
+@pytest.fixture(scope="module")
+def files(case, tmp_path_factory, output_dir):
+    """The small fleet, written in the layout of a user's own files."""
+    folder = tmp_path_factory.mktemp("fleet")
+    overrides = [f"+experiment={case.experiment}", f"output_dir={output_dir}", *case.fleet]
+    build_dataset(Composer().job(overrides)).write(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def train(case, run):
+    return lambda folder, *more: run(
+        case.experiment, *case.own, *case.model, f"dataset.path={folder}", *more
+    )
+
+
+@pytest.fixture(scope="module")
+def trained(train, files):
+    return train(files)
+
+
+def changed(files, tmp_path, change):
+    change(copy := shutil.copytree(files, tmp_path / "changed"))
+    return copy
+
+
+def same(left, right):
+    return left.reset_index(drop=True).equals(right.reset_index(drop=True))
+
+
+def test_no_future(case, train, trained, files, tmp_path):
+    other = train(changed(files, tmp_path, case.change_future))
+    assert len(case.past(trained.predictions()))
+    assert not same(trained.predictions(), other.predictions())
+    assert same(case.past(trained.predictions()), case.past(other.predictions()))
+    assert trained.validation_score == other.validation_score
+    assert trained.curves() == other.curves()
+
+
+def test_no_skill_on_noise(case, run):
+    score = run(case.experiment, *case.fleet, *case.model, "dataset.signal=0").metrics[case.metric]
+    assert case.chance[0] <= score <= case.chance[1]
+
+
+def test_skill_on_signal(case, run):
+    score = run(case.experiment, *case.fleet, *case.model, *case.easy).metrics[case.metric]
+    assert case.skill[0] <= score <= case.skill[1]
+
+
+def test_same_seed_same_result_in_any_row_order(case, train, trained, files, tmp_path):
+    assert same(trained.predictions(), train(changed(files, tmp_path, case.shuffle)).predictions())
+
+
+def test_the_papers_protocol_leaks_and_is_refused_for_prediction(case, run, train, files, tmp_path):
+    if not case.paper_fails:
+        pytest.skip("this paper's protocol does not leak")
+    leaky = train(files, "protocol=paper")
+    if "no_future" in case.paper_fails:
+        other = train(changed(files, tmp_path, case.change_future), "protocol=paper")
+        assert not same(case.past(leaky.predictions()), case.past(other.predictions()))
+    if "no_skill_on_noise" in case.paper_fails:
+        noise = run(case.experiment, *case.fleet, *case.model, "dataset.signal=0", "protocol=paper")
+        assert noise.metrics[case.metric] > case.chance[1]
+    with pytest.raises(aeroprog.UserError, match="leaks"):
+        aeroprog.load(leaky.folder).predict(files)
+
+
+def test_every_test_metric_follows_from_the_predictions_file(trained):
+    again = build_study(trained.job).metrics(trained.predictions())
+    logged = {
+        name[5:]: value for name, value in trained.metrics.items() if name.startswith("test/")
+    }
+    assert logged == pytest.approx({k: v for k, v in again.items() if np.isfinite(v)})
+
+
+def test_a_copied_model_and_its_pyfunc_give_the_test_predictions(case, trained, files, tmp_path):
+    import mlflow.pyfunc
+
+    copy = shutil.copytree(trained.folder / "model", tmp_path / "elsewhere")
+    answer = aeroprog.load(copy).predict(files, as_of=case.as_of)
+    predicted, expected = case.matched(answer, trained.predictions())
+    assert len(expected) >= 5
+    np.testing.assert_allclose(predicted, expected, rtol=1e-4, atol=1e-6)
+    pd.testing.assert_frame_equal(
+        mlflow.pyfunc.load_model(copy).predict({"folder": str(files), "as_of": case.as_of}), answer
+    )
+
+
+def test_as_of_ignores_later_rows(case, trained, files, tmp_path, output_dir):
+    if case.as_of is None:
+        pytest.skip("this study works on finished flights")
+    model = aeroprog.load(trained.run_id, output_dir)
+    earlier = changed(files, tmp_path, case.forget_after)
+    pd.testing.assert_frame_equal(
+        model.predict(files, case.as_of), model.predict(earlier, case.as_of)
+    )
