@@ -1,5 +1,4 @@
 # What every health-stage dataset shares.
-study: health_stage
 features:
   difference: true  # each side's sensor minus the other side's; for flights
   acd: true  # replace each indicator by its monotone trend

@@ -1,6 +1,7 @@
 # Simulated: 1 Hz bleed-air recordings of 40 B737s over six years.
 defaults: [_period, _health_stage, _self_]
 _target_: aeroprog.studies.health_stage.sources.SimB737
+study: health_stage
 signal: 1  # 0 leaves nothing to predict
 aircraft: 40
 years: 6

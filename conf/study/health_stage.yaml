@@ -1,4 +1,3 @@
-# In which range of remaining life is each unit? From flight recordings or indicator series.
 _target_: aeroprog.studies.health_stage.study.HealthStage
 baselines: [class_frequencies, stage_boosting]
 candidates: [class_frequencies, stage_boosting, life_mixture, multiclass_gru]

@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +15,6 @@ from aeroprog.studies.health_stage.simulator import CHANNELS, simulate
 from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Conventions
 
-DASHLINK = Path(os.environ.get("AEROPROG_DATA_DIR", "")) / "dashlink" / "666200402020631.mat"
 DASHLINK_DISCRETES = {
     "engines_running": {"column": "N2_1", "above": 45},
     "flaps_extended": {"column": "FLAP", "above": 1000},
@@ -115,12 +113,13 @@ def test_the_simulator_has_the_published_event_rates():
     assert 2000 * 365.25 / log["reason"].eq("unscheduled").sum() == pytest.approx(568, rel=0.08)
 
 
-@pytest.mark.skipif(not DASHLINK.exists(), reason="needs dashlink/ in AEROPROG_DATA_DIR")
 @pytest.mark.parametrize("discretes", [{}, DASHLINK_DISCRETES])
-def test_a_real_flight_agrees_with_its_recorders_phases(discretes):
+def test_a_real_flight_agrees_with_its_recorders_phases(discretes, public):
+    folder = public("dashlink")
+
     def read(channels):
         form = Format(channels, Conventions(), "time", 1)
-        return recorded_flights(DASHLINK.parent, [DASHLINK.name], form, Cache())[0].read(Findings())
+        return recorded_flights(folder, ["666200402020631.mat"], form, Cache())[0].read(Findings())
 
     channels = Channels(altitude="ALT", pairs={"egt": ["EGT_1", "EGT_4"]}, discretes=discretes)
     regimes = np.array([*REGIMES, ""])[channels.regimes(read(channels))]

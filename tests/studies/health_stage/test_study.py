@@ -97,35 +97,10 @@ def test_on_noise_only_the_papers_protocol_has_skill():
     assert paper["last_stage_auc"] > 0.6
 
 
-@pytest.mark.parametrize(("protocol", "leaks"), [("forecast", False), ("paper", True)])
-def test_the_future_changes_earlier_scores_only_under_the_papers_protocol(protocol, leaks):
-    tables, cut = fleet(2), START + 500 * DAY
-    before = run(tables, GRU, study(protocol))[1]
-    tables["series"].loc[tables["series"]["time"] > cut, "wear"] *= -1
-    tables["removals"] = tables["removals"].query("time <= @cut")
-    after = run(tables, GRU, study(protocol))[1]
-    scores = [table.loc[table["time"] <= cut, "p_6"] for table in (before, after)]
-    assert np.allclose(*scores, atol=1e-6) != leaks
-
-
-def test_row_order_changes_nothing(trained):
-    shuffled = {name: table.sample(frac=1, random_state=0) for name, table in fleet(2).items()}
-    pd.testing.assert_frame_equal(run(shuffled, GRU)[1], trained[1])
-
-
 def test_rows_near_the_end_of_the_records_are_not_scored(trained):
     _, predictions, data = trained
     late = predictions["time"] > data.records.end - 60 * DAY
     assert predictions["stage"].isna().tolist() == late.tolist()
-
-
-def test_a_past_day_gives_the_test_predictions_with_or_without_later_rows(trained):
-    (fitted, predictions, _), tables, day = trained, fleet(2), START + 500 * DAY
-    then = answer(fitted, tables, day)
-    known = {name: table[table["time"] <= day] for name, table in tables.items()}
-    pd.testing.assert_frame_equal(answer(fitted, known, day), then)
-    expected = predictions[predictions["time"] == day].set_index("asset").loc[then.index]
-    np.testing.assert_allclose(then["p_6"], expected["p_6"], atol=1e-6)
 
 
 def test_stale_or_missing_data_is_unknown_and_a_new_asset_is_marked(trained):

@@ -2,10 +2,10 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from pydantic import PositiveFloat, PositiveInt
-from sklearn.ensemble import HistGradientBoostingClassifier
 
 from aeroprog.studies.health_stage.features import Inputs
 from aeroprog.studies.health_stage.stages import Stages, from_hazards, life_table
@@ -64,6 +64,8 @@ class GradientBoosting(StageModel):
     learning_rate: PositiveFloat
 
     def fit(self, train: Inputs, validation: Inputs, stages: Stages) -> Predictor:
+        from sklearn.ensemble import HistGradientBoostingClassifier
+
         def examples(inputs: Inputs) -> tuple[np.ndarray, ...]:
             at_risk, removal = life_table(inputs.possible(stages))
             rows, stage = np.nonzero(at_risk)
@@ -87,7 +89,7 @@ class GradientBoosting(StageModel):
 @dataclass
 class FittedBoosting(Predictor):
     spans: list[int]
-    trees: HistGradientBoostingClassifier
+    trees: Any  # scikit-learn's
 
     def probabilities(self, inputs: Inputs, stages: Stages) -> np.ndarray:
         x = inputs.drifts(self.spans)

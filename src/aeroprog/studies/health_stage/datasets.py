@@ -15,6 +15,7 @@ from aeroprog.studies.health_stage.cache import Cache
 from aeroprog.studies.health_stage.features import FeatureSettings
 from aeroprog.studies.health_stage.flights import Channels, Recording, baseline
 from aeroprog.studies.health_stage.recordings import Format, recorded_flights
+from aeroprog.tables.dates import read_moment
 from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Conventions, Kind, Layout, Source
 from aeroprog.tables.reader import Reader, fold
@@ -38,6 +39,7 @@ class StageRecords(Records):
     cache: Cache
     features: FeatureSettings
     test_share: float
+    test_start: pd.Timestamp | None
     stale_days: float
     paired: bool = False  # every indicator comes as "left NAME" and "right NAME"
     life_cap: float | None = None
@@ -51,6 +53,7 @@ class _Maintained(DatedDataset):
     features: FeatureSettings = field(default_factory=FeatureSettings)
     components: list[str] | None = None  # whose removals end a life; None is all
     test_share: Annotated[float, Field(gt=0, lt=1)] = 0.3
+    test_start: str | None = None  # a date, in place of the share
     stale_days: PositiveFloat = 30
 
     @property
@@ -104,7 +107,7 @@ class _Maintained(DatedDataset):
                 reader.findings.notes.append(f"{outside:,} rows lie outside the period of records.")
             # Earlier removals stay: they date the parts that were in service at the start.
             table, removals = table[inside], removals[removals["time"] <= end]
-        elif self.records_start or self.records_end:
+        elif self.records_start or self.records_end or self.test_start:
             raise UserError("Time counts cycles here, so no date applies: leave the dates unset.")
         return StageRecords(
             tables={
@@ -118,6 +121,7 @@ class _Maintained(DatedDataset):
             cache=self.cache,
             features=self.features,
             test_share=self.test_share,
+            test_start=read_moment(self.test_start, "dataset.test_start", self),
             stale_days=self.stale_days,
         )
 

@@ -71,7 +71,8 @@ class Split:
 def split(records: StageRecords, stages: Stages) -> Split:
     test_start, log = None, records.tables["removals"]
     if records.start and records.end:
-        test_start = (records.end - records.test_share * (records.end - records.start)).floor("D")
+        by_share = records.end - records.test_share * (records.end - records.start)
+        test_start = records.test_start or by_share.floor("D")
         log = log[log["time"] < test_start]
     units = Units(records.paired and bool(log["side"].ne("").any()), records.features.difference)
     lives = units.lives(records, stages)
