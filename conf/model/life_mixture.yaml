@@ -2,7 +2,7 @@
 _target_: aeroprog.studies.health_stage.models.LifeMixtureModel
 study: health_stage
 reads: [horizon, protocol, trainer]
-spans: [3, 8, 20, 60]  # of the moving averages, in readings
+spans: [10, 30, 90]  # of the moving averages, in readings
 indices: 6  # linear health indices
 hidden_size: 32
 components: 2

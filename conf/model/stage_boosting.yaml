@@ -2,7 +2,7 @@
 _target_: aeroprog.studies.health_stage.baselines.GradientBoosting
 study: health_stage
 reads: [horizon, protocol]
-spans: [5, 15, 40, 100]  # of the moving averages, in readings
+spans: [10, 30, 90]  # of the moving averages, in readings
 trees: 150  # at most; it stops early on validation data
 leaves: 15
 learning_rate: 0.1

@@ -1,4 +1,4 @@
-"""Two stock GRU layers of 100 on every window of 30 cycles of C-MAPSS FD001. Scored by macro AUC."""
+"""Two stock GRU layers of 100 on every window of 30 cycles of C-MAPSS FD001. Score: macro AUC."""
 
 from pathlib import Path
 from time import perf_counter

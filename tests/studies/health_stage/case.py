@@ -40,7 +40,12 @@ CASE = Case(
     smoke=[*FLEET, "trainer=smoke"],
     metric="test/last_stage_auc",
     chance=(0.35, 0.65),  # wide, as so small a fleet has about twenty test removals
-    easy=["dataset.signal=8", "dataset.aircraft=30", "dataset.flights=2500"],
+    easy=[
+        "dataset.signal=8",
+        "dataset.aircraft=30",
+        "dataset.flights=2500",
+        "dataset.features.acd=false",
+    ],
     skill=(0.68, 1.0),  # three removals in ten come with no warning
     change_future=change_future,
     past=lambda p: p.loc[p.time < T, ["asset", "side", "time", "p_0", "p_6", "expected_life"]],

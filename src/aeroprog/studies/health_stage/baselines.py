@@ -2,13 +2,15 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from aeroprog.studies.health_stage.features import Inputs
 from aeroprog.studies.health_stage.stages import Stages, from_hazards, life_table
+
+Spans = Annotated[list[PositiveInt], Field(min_length=1)]  # of moving averages, in readings
 
 
 class Predictor(ABC):
@@ -58,7 +60,7 @@ class GradientBoosting(StageModel):
     """Boosted trees on smoothed indicators, for the hazard of each stage in turn."""
 
     seed: int
-    spans: list[PositiveInt]
+    spans: Spans
     trees: PositiveInt
     leaves: PositiveInt
     learning_rate: PositiveFloat
@@ -66,11 +68,12 @@ class GradientBoosting(StageModel):
     def fit(self, train: Inputs, validation: Inputs, stages: Stages) -> Predictor:
         from sklearn.ensemble import HistGradientBoostingClassifier
 
-        def examples(inputs: Inputs) -> tuple[np.ndarray, ...]:
+        def examples(inputs: Inputs) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
             at_risk, removal = life_table(inputs.possible(stages))
             rows, stage = np.nonzero(at_risk)
             x = np.column_stack([inputs.drifts(self.spans)[rows], stage])
-            return x, removal[rows, stage], at_risk[rows, stage]
+            weight = at_risk[rows, stage]
+            return x, removal[rows, stage], weight if weight.min() < 1 else None  # None is quicker
 
         trees = HistGradientBoostingClassifier(
             max_iter=self.trees,

@@ -1,6 +1,7 @@
 """From indicators to model inputs: scaling per operating condition, ACD, forest selection."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -55,10 +56,14 @@ class Inputs:
         return np.hstack([self.trend, *context], dtype=np.float32)
 
     def drifts(self, spans: list[int]) -> np.ndarray:
-        """For a model with none: how far moving averages of these spans have left the start."""
+        """For a model with none: the smoothed level, its drift from the start, slopes and age.
+
+        The level is a moving average over the first of `spans`; slopes compare one with the next.
+        """
         by_life = pd.DataFrame(self.values).groupby(self.rows["life"].to_numpy(), sort=False)
-        drifts = [by_life.ewm(span=span).mean().to_numpy() - self.start for span in spans]
-        return np.hstack([*drifts, self.start, self.age], dtype=np.float32)
+        means = [by_life.ewm(span=span).mean().to_numpy() for span in spans]
+        slopes = [short - long for short, long in pairwise(means)]
+        return np.hstack([means[0], means[0] - self.start, *slopes, self.age], dtype=np.float32)
 
 
 @dataclass(frozen=True, kw_only=True)

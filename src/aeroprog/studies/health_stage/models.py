@@ -10,7 +10,7 @@ from torch import Tensor
 
 from aeroprog.nn.training import Batch, Batches, Learner, Weights, fit, weights_of, with_weights
 from aeroprog.settings import Schedule
-from aeroprog.studies.health_stage.baselines import Predictor, StageModel, stage_frequencies
+from aeroprog.studies.health_stage.baselines import Predictor, Spans, StageModel, stage_frequencies
 from aeroprog.studies.health_stage.features import Inputs
 from aeroprog.studies.health_stage.lives import life_slices
 from aeroprog.studies.health_stage.networks import LifeMixture, StageGru
@@ -116,7 +116,7 @@ class LifeMixtureModel(StageModel):
 
     seed: int
     trainer: Schedule
-    spans: list[PositiveInt]
+    spans: Spans
     indices: PositiveInt
     hidden_size: PositiveInt
     components: PositiveInt
