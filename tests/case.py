@@ -31,6 +31,8 @@ class Case:
     forget_after: Callable[[Path], None] | None  # make the files as exported on that day
     # From predict(as_of) and the test predictions, two arrays that must be equal.
     matched: Callable[[pd.DataFrame, pd.DataFrame], tuple]
+    # Turn the files into what predict is given, where that differs from what training reads.
+    as_new: Callable[[Path], None] = lambda folder: None
 
 
 def case_of(study):

@@ -97,6 +97,7 @@ def test_every_test_metric_follows_from_the_predictions_file(trained):
 def test_a_copied_model_and_its_pyfunc_give_the_test_predictions(case, trained, files, tmp_path):
     import mlflow.pyfunc
 
+    files = changed(files, tmp_path, case.as_new)
     copy = shutil.copytree(trained.folder / "model", tmp_path / "elsewhere")
     answer = aeroprog.load(copy).predict(files, as_of=case.as_of)
     predicted, expected = case.matched(answer, trained.predictions())

@@ -6,3 +6,4 @@ reads: [loss, trainer, threshold, horizon, protocol]
 codes: 8  # those most over-represented before the component's failures
 windows: [1, 3, 6, 12, 24]
 hidden: [32, 32]
+bins: 8  # for each age and attribute

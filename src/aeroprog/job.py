@@ -11,6 +11,7 @@ from typing import Any
 
 import pandas as pd
 import yaml
+from threadpoolctl import threadpool_limits
 
 from aeroprog import storage
 from aeroprog.dataset import Dataset, Records
@@ -50,7 +51,9 @@ def execute(job: Job, parent: str | None = None, progress: Progress | None = Non
             "overrides": " ".join(job.overrides),
         }
         run.log(params=job.params, tags=tags | versions())
-        _Execution(job, dataset, study, journal, store, run, folder).perform(models)
+        # Our products are small: more BLAS threads only spin, badly so on a busy machine.
+        with threadpool_limits(1, "blas"):
+            _Execution(job, dataset, study, journal, store, run, folder).perform(models)
     shutil.rmtree(checkpoints, ignore_errors=True)
     return Outcome(
         job=job, run_id=run.id, metrics=store.metrics(run.id), folder=store.folder(run.id)

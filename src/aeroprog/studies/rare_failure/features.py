@@ -40,8 +40,9 @@ class Steps:
         )
 
     def context(self, rows: np.ndarray) -> np.ndarray:
-        """What the paper ignores: every part's age, and the asset's attributes."""
-        return np.hstack([self.age[rows], self.attributes[self.asset[rows]]])
+        """What the paper ignores: each part's age, the youngest's, and the asset's attributes."""
+        age = self.age[rows]
+        return np.column_stack([age, np.fmin.reduce(age, 1), self.attributes[self.asset[rows]]])
 
 
 @dataclass

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Annotated
 
 import numpy as np
+import pandas as pd
 import torch
 from pydantic import Field, PositiveFloat, PositiveInt
 from scipy.sparse import csr_array
@@ -23,6 +24,7 @@ from aeroprog.studies.rare_failure.sampling import Sampler, code_evidence, suspi
 
 Inputs = Callable[[np.ndarray, int], list[Tensor]]  # of these steps, for the network so numbered
 Size = Annotated[int, Field(gt=0, le=1024)]
+SCALE = 0.3
 GATED = -1e4  # the score of a step that the detector does not pass
 
 
@@ -227,6 +229,7 @@ class PrecursorNet(Network):
     windows: list[PositiveInt]
     codes: PositiveInt
     hidden: list[Size]
+    bins: Size
 
     def fit(self, task: Task) -> None:
         self.columns = []
@@ -235,12 +238,14 @@ class PrecursorNet(Network):
             self.columns.append(
                 np.argsort(-evidence, kind="stable")[: self.codes * labels.shape[1]]
             )
-        context = np.ma.masked_invalid(task.steps.context(task.train))
-        self.mean, self.spread = context.mean(0).filled(0), context.std(0).filled(0) + 1e-3
+        context = pd.DataFrame(task.steps.context(task.train))
+        self.edges = (
+            context.quantile(np.linspace(0, 1, self.bins + 1)).fillna(0).to_numpy(np.float32)
+        )
         super().fit(task)
 
     def network(self, number: int, outputs: int) -> nn.Module:
-        width = len(self.columns[number]) * len(self.windows) + 2 * len(self.mean)
+        width = len(self.columns[number]) * len(self.windows) + self.edges.size
         return dense([width, *self.hidden, outputs], nn.SiLU, nn.Identity)
 
     def inputs(self, steps: Steps) -> Inputs:
@@ -251,8 +256,11 @@ class PrecursorNet(Network):
             recent = [
                 (steps.trailing(rows, n, since) @ counts[number]).toarray() for n in self.windows
             ]
-            context = ((steps.context(rows) - self.mean) / self.spread).clip(-5, 5)
-            values = np.hstack([*map(np.log1p, recent), np.nan_to_num(context), np.isnan(context)])
+            # Each value fills its quantile bins in turn, so that the network can respond sharply.
+            context, widths = steps.context(rows), np.diff(self.edges, axis=0) + 1e-6
+            filled = ((context[:, None] - self.edges[:-1]) / widths).clip(0, 1) - 0.5
+            ramps = np.nan_to_num(filled).reshape(len(rows), -1) * SCALE
+            values = np.hstack([*map(np.log1p, recent), ramps, np.isnan(context)])
             return [torch.tensor(values, dtype=torch.float32)]
 
         return gather

@@ -152,7 +152,7 @@ def _coverage(timeline: Timeline, logs: Logs) -> list[str]:
         warnings.append(f"No messages at all, so perhaps misspelt: {listing(silent)}.")
     if idle := int((~timeline.in_service(logs.settings.silence_days)).sum()):
         warnings.append(
-            f"{idle:,} steps are not used: their aircraft had logged nothing yet, or nothing for "
+            f"{idle:,} steps are not used: their aircraft had logged nothing for "
             f"over {logs.settings.silence_days:g} days (dataset.silence_days)."
         )
     fleet = np.unique(messages.time.to_numpy().astype("datetime64[D]"))

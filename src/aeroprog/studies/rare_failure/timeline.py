@@ -60,7 +60,10 @@ class Timeline:
 
     def in_service(self, silence_days: float) -> np.ndarray:
         """Which steps had a message or removal recently enough to show that the log is kept."""
-        records = np.sort(np.append(self.messages.key, self.removals.key))
+        first_legs = (
+            self.keys[np.diff(self.asset, prepend=-1) > 0] if self.by_leg else self.keys[:0]
+        )
+        records = np.sort(np.concatenate([self.messages.key, self.removals.key, first_legs]))
         last = latest(records, self.known)
         return (last >= 0) & (self.known - np.append(records, 0)[last] <= silence_days * DAY)
 

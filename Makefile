@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: run test lint reproduce bench ui install
+
+run: $(INSTALLED)
+	$(BIN)/python run.py +experiment=ae_cnn_bgru_a330
+
+test: $(INSTALLED)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadgroup
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+# FULL=1 uses the papers' full schedules.
+reproduce: $(INSTALLED)
+	$(BIN)/aeroprog reproduce $(if $(FULL),--full)
+	cp outputs/reproduce/all/results.md docs/results.md
+	cp outputs/reproduce/all/figures/verdicts.png docs/images/verdicts.png
+
+bench: $(INSTALLED)
+	$(BIN)/python scripts/bench.py
+	$(BIN)/python scripts/bench_interfaces.py
+
+ui: $(INSTALLED)
+	$(BIN)/aeroprog ui
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
