@@ -6,11 +6,11 @@ bidirectional: false
 units: 64
 layers: 5
 dropout: 0.3
-window: 128  # ours
+window: 128  # ours; an eighth at each end is context only
 per_channel: null  # a network for each channel; null means only under trainer=paper
 schedules:
   default:
-    {epochs: 12, max_batches: 100, batch_size: 8, learning_rate: 0.005, one_cycle: true, clip_norm: 1.0}
+    {epochs: 12, max_batches: 100, batch_size: 8, learning_rate: 0.002, one_cycle: true, clip_norm: 1.0}
   paper:  # without one_cycle, the learning rate falls by 0.85 every 100 epochs, as published
     epochs: 4000
     patience: 300

@@ -4,4 +4,4 @@ title: Upsampling methods by channel
 jobs:
   - >-
     +experiment=bilstm_sorties report=false
-    model=forward_fill,linear,quadratic,cubic,knn,lstm,bilstm,cross_channel
+    model=cross_channel,forward_fill,linear,quadratic,cubic,knn,lstm,bilstm

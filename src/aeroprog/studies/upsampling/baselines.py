@@ -7,7 +7,6 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, PositiveInt
 from scipy.interpolate import make_interp_spline
-from sklearn.neighbors import KNeighborsRegressor
 
 from aeroprog.studies.upsampling.sampling import SparseFlight
 from aeroprog.studies.upsampling.splits import Splits
@@ -60,6 +59,8 @@ class Neighbours(Interpolation):
     k: PositiveInt
 
     def interpolate(self, time: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+        from sklearn.neighbors import KNeighborsRegressor
+
         # The brute-force search squares the times, which loses precision on a large clock.
         nearest = KNeighborsRegressor(
             min(self.k, len(time)), weights="distance", algorithm="kd_tree"

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Names, Source
 from aeroprog.tables.recording import list_recordings, read_recording
 
-Recording = Path | pd.DataFrame
+Recording: TypeAlias = Path | pd.DataFrame
 TIME_SETTING = "dataset.tables.flights.columns.time"
 MAX_SIMULATED_ROWS = 20_000_000
 _CLOCK_NAME = re.compile(r"time|(?<![a-z])(t|secs?|seconds?|utc|date)(?![a-z])", re.IGNORECASE)

@@ -4,16 +4,27 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import maximum_filter1d
 
 from aeroprog.studies.upsampling.sampling import Layout, Packet, SparseFlight, same_rate
 
 LONGEST_INTERVAL = 1.5  # in steps; a longer one has lost a knot and is left to the linear fill
 
 
-def window_rows(rows: slice, length: int) -> np.ndarray:
-    """Row numbers of windows that cover `rows`, (windows, length); the last row pads the end."""
-    starts = np.arange(rows.start, rows.stop, length)
-    return np.minimum(starts[:, None] + np.arange(length), rows.stop - 1)
+def windows(spans: list[slice], length: int) -> tuple[np.ndarray, np.ndarray]:
+    """Rows of overlapping windows, (windows, length), and where each row gets its one estimate.
+
+    A recurrent network is poor until it has warmed up, so an eighth at each end is context only.
+    No window leaves its span: the first and last rows are repeated instead.
+    """
+    margin, rows, counted = length // 8, [], []
+    steps = np.arange(length) - margin
+    stride = length - 2 * margin
+    for span in spans:
+        wanted = np.arange(span.start, span.stop, stride)[:, None] + steps
+        rows.append(wanted.clip(span.start, span.stop - 1))
+        counted.append((steps >= 0) & (steps < stride) & (wanted < span.stop))
+    return np.vstack(rows), np.vstack(counted)
 
 
 @dataclass(frozen=True)
@@ -67,9 +78,11 @@ def add_corrections(packet: Packet, corrections: np.ndarray) -> np.ndarray:
     interval = packet.knots.searchsorted(rows) - 1
     left, right = packet.knots[interval], packet.knots[interval + 1]
     place = np.rint((rows - left) / (right - left) * factor).astype(int).clip(1, factor - 1)
-    bounded = ~np.isnan(packet.values[left] + packet.values[right])
+    steps = np.diff(packet.values[packet.knots], axis=0)
+    # A value that holds exactly, such as a parked aircraft's zero speed, must stay as it is.
+    moving = maximum_filter1d(steps != 0, 3, axis=0)
     filled = packet.linear.copy()
-    filled[rows] += corrections[interval, place - 1] * bounded
+    filled[rows] += corrections[interval, place - 1] * (moving & ~np.isnan(steps))[interval]
     return filled
 
 

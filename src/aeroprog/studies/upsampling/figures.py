@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 Methods = Mapping[str, pd.DataFrame]
 MAX_PANELS = 12
 ZOOM_SAMPLES = 36
-_METHOD_COLOURS = [colour for colour in COLOURS if colour != "#000000"]  # black is the truth
+_METHOD_COLOURS = [COLOURS[0], GREY, *COLOURS[1:6], COLOURS[7]]  # black is the truth
 
 
 def distributions(flights: Iterable[pd.DataFrame], channels: Sequence[str]) -> "Figure":
@@ -92,6 +92,11 @@ def scores_by_channel(scores: Mapping[str, pd.DataFrame]) -> "Figure":
         # On a log scale of 1 - R², 0.99 and 0.9999 can be told apart.
         for ax, values in ((left, 1 - rows.r2), (right, rows.mse_vs_linear)):
             ax.plot(values.clip(lower=1e-15), places, "o", color=_colour(number), label=name)
+    ratios = pd.DataFrame({name: table.mse_vs_linear for name, table in scores.items()})
+    for row, (_, values) in enumerate(ratios.reindex(shown).iterrows()):
+        if values.notna().any():
+            edge = right.get_yaxis_transform()
+            right.text(1.02, row, f"best: {values.idxmin()}", va="center", transform=edge)
     right.axvline(1, color=GREY, linewidth=1, zorder=0)
     for ax, title in ((left, "1 − R² (lower is better)"), (right, "MSE relative to linear")):
         ax.set(title=title, xscale="log", ylim=(len(shown) - 0.5, -0.5))
@@ -131,5 +136,5 @@ def _colour(number: int) -> str:
 
 def _legend_on_top(figure: "Figure") -> None:
     handles, labels = figure.axes[0].get_legend_handles_labels()
-    figure.legend(handles, labels, loc="upper center", ncols=min(len(labels), 9))
+    figure.legend(handles, labels, loc="upper center", ncols=10, columnspacing=1)
     figure.set_layout_engine("tight", rect=(0, 0, 1, 1 - 0.25 / figure.get_figheight()))

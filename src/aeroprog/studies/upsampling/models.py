@@ -12,7 +12,7 @@ from pydantic import Field, PositiveInt
 from aeroprog.errors import UserError, listing
 from aeroprog.nn.training import Batches, Weights, fit, weights_of, with_weights
 from aeroprog.settings import Schedule
-from aeroprog.studies.upsampling.features import window_rows
+from aeroprog.studies.upsampling.features import windows
 from aeroprog.studies.upsampling.learning import Regression, SquaredError, as_tensor, examples
 from aeroprog.studies.upsampling.networks import StackedLSTM
 from aeroprog.studies.upsampling.sampling import Layout, Packet, SparseFlight
@@ -79,12 +79,12 @@ class FittedLSTM:
         for channels, weights in self.networks:
             network = with_weights(self.model.network(), weights)
             for packet, filled in zip(flight.packets, fills, strict=True):
-                for channel, column, rows in self._windows(packet, channels):
+                for channel, column, rows, counted in self._windows(packet, channels):
                     inputs = as_tensor(self._standard(packet.linear[rows, column], channel))
                     outputs = torch.cat([network(part) for part in inputs.split(WINDOWS_AT_ONCE)])
                     estimate = outputs.double().numpy() * self.spread[channel] + self.mean[channel]
-                    known = packet.values[rows, column]
-                    filled[rows, column] = np.where(np.isnan(known), estimate, known)
+                    unknown = counted & np.isnan(packet.values[rows, column])
+                    filled[rows[unknown], column] = estimate[unknown]
         return fills
 
     def examples(
@@ -95,9 +95,8 @@ class FittedLSTM:
         for flight in flights.values():
             sparse, truths = layout.thin(flight)
             for packet, truth in zip(sparse.packets, truths, strict=True):
-                for channel, column, rows in self._windows(packet, channels):
-                    padding = np.diff(rows, prepend=-1) == 0
-                    wanted = np.where(padding, np.nan, truth[rows, column])
+                for channel, column, rows, counted in self._windows(packet, channels):
+                    wanted = np.where(counted, truth[rows, column], np.nan)
                     inputs.append(self._standard(packet.linear[rows, column], channel))
                     targets.append(self._standard(wanted, channel))
         if not inputs:
@@ -109,11 +108,11 @@ class FittedLSTM:
 
     def _windows(
         self, packet: Packet, channels: list[str]
-    ) -> Iterator[tuple[str, int, np.ndarray]]:
-        """Each channel's name, column and (windows, steps) rows. No window crosses a long gap."""
+    ) -> Iterator[tuple[str, int, np.ndarray, np.ndarray]]:
+        """Each channel's name, column and `windows`, none of which crosses a long gap."""
         for column, channel in enumerate(packet.channels):
             if channel in channels and (spans := [span for *_, span in packet.stretches(column)]):
-                yield channel, column, np.vstack([window_rows(s, self.model.window) for s in spans])
+                yield channel, column, *windows(spans, self.model.window)
 
     def _standard(self, values: np.ndarray, channel: str) -> np.ndarray:
         return (values - self.mean[channel]) / self.spread[channel]

@@ -6,13 +6,12 @@ of differences (0.3143), to which the pulls and the vibration are set. All else 
 
 import numpy as np
 import pandas as pd
-from scipy.signal import lfilter
 
 RATE_HZ = 25
 CHANNELS = [f"{kind}_{axis}" for kind in ("velocity", "acceleration") for axis in "xyz"]
 PULLS_PER_SECOND = 1 / 75
 PULL_MPS2 = 17.5
-VIBRATION_MPS2 = np.array([0.06, 0.08, 0.158])
+VIBRATION_MPS2 = np.array([0.06, 0.08, 0.163])
 VELOCITY_NOISE_MPS, VELOCITY_RESOLUTION = 0.02, 1 / 128
 ACCELERATION_NOISE_MPS2, ACCELERATION_RESOLUTION = 0.02, 1 / 128
 
@@ -74,6 +73,8 @@ def _pulls(rng: np.random.Generator, samples: int) -> np.ndarray:
 
 def _lag(command: np.ndarray, seconds: float) -> np.ndarray:
     """A first-order response along the first axis."""
+    from scipy.signal import lfilter
+
     keep = np.exp(-1 / (seconds * RATE_HZ))
     return lfilter([1 - keep], [1, -keep], command, axis=0)
 

@@ -1,0 +1,42 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import r2_score
+
+from aeroprog.studies.upsampling import metrics
+from aeroprog.studies.upsampling.datasets import SimulatedSorties
+
+
+def test_sape_by_hand():
+    truth, estimate = np.array([0, 0, 1, 3, -2.0]), np.array([0, 5, -1, 1, -2.0])
+    assert metrics.sape(truth, estimate).tolist() == [0, 200, 200, 100, 0]
+
+
+def test_scores_on_errors_of_known_size():
+    truth = np.random.default_rng(0).normal(size=1000)
+    truth[::100] = 50  # the peaks
+    rows = pd.DataFrame({"flight": np.arange(1000) // 100, "truth": truth, "linear": truth + 2})
+    a = rows.assign(channel="a", estimate=truth + 1)
+    b = rows.assign(channel="b", estimate=truth + 10 * (truth == 50))
+    exact = rows.assign(channel="exact", estimate=truth, linear=truth * (1 + 1e-15))
+    predictions = pd.concat([a, b, exact], ignore_index=True)
+    scores = metrics.all_metrics(predictions)
+    assert scores["r2/a"] == pytest.approx(r2_score(a.truth, a.estimate))
+    assert scores["mse_vs_linear"] == pytest.approx(0.25)
+    assert scores["peak_rmse/b"] == pytest.approx(10)
+    assert scores["peak_mse_vs_linear"] == pytest.approx(np.sqrt(0.25 * 25))
+    assert np.isnan(scores["mse_vs_linear/exact"])
+    assert metrics.mse_vs_linear_draws(predictions) == pytest.approx(0.25)
+
+
+def test_differences_do_not_cross_flights():
+    flights = [pd.DataFrame({"x": [0, 1, np.nan, 2]}), pd.DataFrame({"x": [100.0, 101]})]
+    assert metrics.channel_statistics(flights, ["x"])["sd of differences"].item() == 0
+
+
+def test_the_simulator_has_the_papers_statistics():
+    sorties = SimulatedSorties().source().values()
+    (vertical,) = metrics.channel_statistics(sorties, ["acceleration_z"]).to_dict("records")
+    assert len(sorties) == 138
+    assert vertical["kurtosis"] == pytest.approx(134, rel=0.1)
+    assert vertical["sd of differences"] == pytest.approx(0.3143, rel=0.05)
