@@ -1,0 +1,1 @@
+"""A genetic search over any settings, with random search as its control."""
