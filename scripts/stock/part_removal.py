@@ -1,12 +1,5 @@
-"""pycox's own DeepHit at the paper's size on the two-cause benchmark: the speed anchor.
+"""pycox's own DeepHit at the paper's size on the two-cause benchmark. The score is mean C-td."""
 
-`python scripts/stock/part_removal.py DATA_DIR/survival_benchmarks` prints the fit's seconds and
-the mean C-td of the two causes on a random 20%.
-"""
-
-import json
-import os
-import sys
 import tempfile
 import time
 from contextlib import chdir
@@ -16,13 +9,10 @@ import numpy as np
 import pandas as pd
 import torch
 import torchtuples
+from stock.common import Match
 from torch import Tensor, nn
 
-os.environ.setdefault("PYCOX_DATA_DIR", tempfile.gettempdir())
-
-from pycox.evaluation import EvalSurv
-from pycox.models import DeepHit
-from pycox.preprocessing.label_transforms import LabTransDiscreteTime
+from aeroprog.studies.part_removal.public import SYNTHETIC
 
 WIDTH, CAUSES = 64, (1, 2)
 
@@ -47,8 +37,14 @@ class Network(nn.Module):
         return torch.stack([cause(joined) for cause in self.causes], dim=1)
 
 
-def fit_and_score(folder: Path) -> tuple[float, float]:
-    rows = pd.read_csv(folder / "synthetic_comprisk.csv").sample(frac=1, random_state=0)
+def stock(data: Path, seed: int) -> tuple[float, float]:
+    # After aeroprog, which keeps pycox from making a folder inside site-packages.
+    from pycox.evaluation import EvalSurv
+    from pycox.models import DeepHit
+    from pycox.preprocessing.label_transforms import LabTransDiscreteTime
+
+    torch.manual_seed(seed)
+    rows = pd.read_csv(SYNTHETIC.fetch(data)[0]).sample(frac=1, random_state=seed)
     features = rows.filter(like="feature").to_numpy(np.float32, copy=True)
     duration, cause = rows["time"].to_numpy(np.float32), rows["label"].to_numpy()
     train, validation, test = np.split(np.arange(len(rows)), [19_200, 24_000])
@@ -81,7 +77,4 @@ def fit_and_score(folder: Path) -> tuple[float, float]:
     return seconds, float(np.mean([score.concordance_td() for score in scores]))
 
 
-if __name__ == "__main__":
-    torch.manual_seed(0)
-    fit_s, score = fit_and_score(Path(sys.argv[1]))
-    print(json.dumps({"fit_s": round(fit_s, 1), "score": round(score, 4)}))
+MATCH = Match(experiment="deephit_synthetic", overrides=lambda _: [], metric="test/c_td")

@@ -4,7 +4,7 @@ import pytest
 import torch
 from scipy import stats
 
-from aeroprog.studies.part_removal.deephit import DeepHitLoss, discretise
+from aeroprog.studies.part_removal.deephit import DeepHitLoss, discretise, time_edges
 from aeroprog.studies.part_removal.figures import kaplan_meier
 from aeroprog.studies.part_removal.networks import DeepHitNetwork
 from aeroprog.studies.part_removal.survival import (
@@ -68,6 +68,13 @@ def test_censoring_and_entry_go_to_the_nearest_edge():
     assert first.tolist() == [0, 0, 1, 2, 0]
     assert last.tolist() == [0, 1, 1, 2, 2]
     assert cause.tolist() == [0, 0, 1, 2, 0]
+
+
+def test_a_cohort_censored_at_one_age_outlasts_the_last_bin():
+    exit_, cause = np.append(np.arange(1.0, 100), [100, 100, 500]), np.repeat([1, 0], [99, 3])
+    edges = time_edges(exit_[cause > 0], bins=10)
+    _, last, cause = discretise(0 * exit_, exit_, cause, edges)
+    assert (last[-3:].tolist(), cause[-3:].tolist()) == ([9, 9, 9], [0, 0, 0])
 
 
 def test_each_cause_sees_the_input_past_the_shared_network():

@@ -11,9 +11,6 @@ from typing import Any, Protocol
 import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.tree import DecisionTreeClassifier
 
 from aeroprog.errors import UserError
 from aeroprog.studies.part_removal.features import Encoder
@@ -95,7 +92,9 @@ class Classifier(ABC):
 class Neighbours(Classifier):
     neighbours: PositiveInt = 10
 
-    def estimator(self, rows: int) -> KNeighborsClassifier:
+    def estimator(self, rows: int) -> Any:
+        from sklearn.neighbors import KNeighborsClassifier
+
         return KNeighborsClassifier(min(self.neighbours, rows), algorithm="brute")
 
 
@@ -103,7 +102,9 @@ class Neighbours(Classifier):
 class Tree(Classifier):
     depth: PositiveInt = 100
 
-    def estimator(self, rows: int) -> DecisionTreeClassifier:
+    def estimator(self, rows: int) -> Any:
+        from sklearn.tree import DecisionTreeClassifier
+
         return DecisionTreeClassifier(max_depth=self.depth, random_state=self.seed)
 
 
@@ -113,7 +114,9 @@ class Forest(Classifier):
     min_leaf: PositiveInt = 1
     rows_per_tree: PositiveInt | None = None
 
-    def estimator(self, rows: int) -> RandomForestClassifier:
+    def estimator(self, rows: int) -> Any:
+        from sklearn.ensemble import RandomForestClassifier
+
         return RandomForestClassifier(
             self.trees,
             min_samples_leaf=self.min_leaf,

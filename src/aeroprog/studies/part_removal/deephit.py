@@ -77,9 +77,7 @@ class DeepHit:
     def fit(self, data: Splits) -> FittedDeepHit:
         lives = data.train.lives
         encode, causes = Encoder.fit(lives, data.task.fitted_features), causes_of(lives)
-        edges = time_edges(
-            lives.loc[lives["cause"] != "", "exit"].to_numpy(), lives["exit"].max(), self.bins
-        )
+        edges = time_edges(lives.loc[lives["cause"] != "", "exit"].to_numpy(), self.bins)
 
         def tensors(lives: pd.DataFrame, name: str) -> list[Tensor]:
             # Rows are sorted by part number, and a batch is ranked on its first rows.
@@ -109,10 +107,14 @@ class DeepHit:
         return FittedDeepHit(encode, causes, edges, self.width, self.knots, weights_of(network))
 
 
-def time_edges(removal_times: np.ndarray, longest: float, bins: int) -> np.ndarray:
-    """Edges from zero at quantiles of the removal times. Ties leave fewer bins."""
-    edges = np.quantile(removal_times, np.linspace(0, 1, bins + 1)[1:-1], method="lower")
-    return np.unique([0.0, *edges, longest or 1.0])
+def time_edges(removal_times: np.ndarray, bins: int) -> np.ndarray:
+    """Edges from zero at quantiles of the removal times. Ties leave fewer bins.
+
+    One share of the removals lies beyond the last edge. So the last bin, whose hazard older
+    parts inherit, always has lives that were seen to outlast it.
+    """
+    edges = np.quantile(removal_times, np.arange(1, bins + 1) / (bins + 1), method="lower")
+    return np.unique([0.0, *edges[:-1], edges[-1] or 1.0])
 
 
 def discretise(

@@ -74,8 +74,11 @@ def alert_scores(rows: pd.DataFrame, alert: pd.Series) -> pd.DataFrame:
     )
 
 
-def spares_metrics(periods: pd.DataFrame) -> dict[str, float]:
-    """Demand over actual removals, the interval's coverage, and each plan's service and units."""
+def spares_metrics(periods: pd.DataFrame, plans: int | None = None) -> dict[str, float]:
+    """Demand over actual removals, the interval's coverage, and each plan's service and units.
+
+    Units are a mean over `plans`: by default, one for each date.
+    """
     busy = periods[periods["expected"] >= BUSY_PERIOD]
     actual = periods["actual"].sum() or np.nan
     values = {
@@ -85,7 +88,9 @@ def spares_metrics(periods: pd.DataFrame) -> dict[str, float]:
     for plan in ("", "last_year_"):
         values[f"{plan}demand_ratio"] = periods[f"{plan}expected"].sum() / actual
         values[f"{plan}service_level"] = periods[f"{plan}served"].sum() / actual
-        values[f"{plan}units"] = periods[f"{plan}stock"].sum() / periods["as_of"].nunique()
+        values[f"{plan}units"] = periods[f"{plan}stock"].sum() / (
+            plans or periods["as_of"].nunique()
+        )
     return values
 
 

@@ -1,6 +1,7 @@
 """Public data: the Titan GPU records, and two benchmarks of survival analysis."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
@@ -56,6 +57,9 @@ class TitanGpu(OwnParts):
 
     data_dir: str
 
+    def files(self) -> list[Path]:
+        return TITAN.fetch(self.data_dir)
+
     def source(self) -> Source:
         return {"installations": self._installations()[0]}
 
@@ -66,7 +70,7 @@ class TitanGpu(OwnParts):
         return records
 
     def _installations(self) -> tuple[pd.DataFrame, str]:
-        periods_file, summary_file = TITAN.fetch(self.data_dir)
+        periods_file, summary_file = self.files()
         rows = pd.read_csv(periods_file, dtype={"SN": "str"}, parse_dates=["insert", "remove"])
         # Only the batch is read from the summary, whose totals are end-of-study values.
         batch = pd.read_csv(summary_file, dtype={"SN": "str"}, index_col="SN")["batch"]
@@ -78,8 +82,12 @@ class Benchmark(Dataset):
     """`subjects`: a duration, a cause (empty if censored) and numeric features. It has no dates."""
 
     origin: ClassVar[Origin] = "public"
+    download: ClassVar[Download]
 
     data_dir: str
+
+    def files(self) -> list[Path]:
+        return self.download.fetch(self.data_dir)
 
     def read(self, source: Source) -> Records:
         reader = Reader(source, _SUBJECTS, self)
@@ -89,12 +97,13 @@ class Benchmark(Dataset):
 
 @dataclass(kw_only=True)
 class Synthetic(Benchmark):
+    download: ClassVar[Download] = SYNTHETIC
     credit: ClassVar[str] = (
         "Simulated by the authors of DeepHit: Lee, Zame, Yoon and van der Schaar, AAAI 2018."
     )
 
     def source(self) -> Source:
-        rows = pd.read_csv(SYNTHETIC.fetch(self.data_dir)[0])
+        rows = pd.read_csv(self.files()[0])
         cause = rows["label"].map({0: "", 1: "cause_1", 2: "cause_2"})
         # Times are rounded down to whole numbers, and many are 0: take each step's middle.
         return {
@@ -104,6 +113,7 @@ class Synthetic(Benchmark):
 
 @dataclass(kw_only=True)
 class Metabric(Benchmark):
+    download: ClassVar[Download] = METABRIC
     credit: ClassVar[str] = (
         "The METABRIC breast-cancer cohort, as prepared in the DeepSurv repository."
     )
@@ -111,7 +121,7 @@ class Metabric(Benchmark):
     def source(self) -> Source:
         import h5py
 
-        with h5py.File(METABRIC.fetch(self.data_dir)[0]) as file:
+        with h5py.File(self.files()[0]) as file:
             features, months, died = (
                 np.concatenate([file["train"][key], file["test"][key]]) for key in "xte"
             )

@@ -45,6 +45,14 @@ def sections(
         )
     )
     page.append(Section("Calibration", figures.calibration(models)))
+    page.append(
+        Section(
+            "Threshold and cost",
+            f"On test data, where a missed removal costs {rule.miss_cost:g} (threshold.miss_cost) "
+            f"and a false alert {rule.false_alert_cost:g} (threshold.false_alert_cost).",
+            figures.threshold_and_cost(models["this model"], fitted.threshold, rule),
+        )
+    )
     if len(fitted.removals) > 1:
         page.extend(_across_part_numbers(fitted, table, models, rule))
     if isinstance(fitted.model, SurvivalModel):

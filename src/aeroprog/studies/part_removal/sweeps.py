@@ -1,4 +1,4 @@
-"""The figures of the study's two sweeps."""
+"""The tables and figures of the study's sweeps."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -10,7 +10,8 @@ from aeroprog.evaluation.intervals import Interval, over_seeds
 from aeroprog.outcome import Outcome
 from aeroprog.reporting.page import Section
 from aeroprog.reporting.plots import panels
-from aeroprog.studies.part_removal.metrics import PAPER_THRESHOLDS, SCORES
+from aeroprog.studies.part_removal.metrics import PAPER_THRESHOLDS, SCORES, spares_metrics
+from aeroprog.studies.part_removal.predictions import horizons_of, spares_of
 from aeroprog.sweep import Summary, Sweep, by_settings
 
 if TYPE_CHECKING:
@@ -91,6 +92,29 @@ class HorizonSweep(Sweep):
         )
         overall = super().summarise(outcomes).sections
         return Summary(table, [*overall, Section("By horizon and threshold", text, figure, table)])
+
+
+@dataclass(kw_only=True)
+class SparesSweep(Sweep):
+    """The back-test of the spares plan, pooled over seeds: one fleet has too few busy periods."""
+
+    def summarise(self, outcomes: list[Outcome]) -> Summary:
+        rows = []
+        for labels, group in by_settings(outcomes):
+            tables = [outcome.predictions() for outcome in group]
+            for horizon in horizons_of(tables[0]):
+                if f"stock_{horizon}" in tables[0]:
+                    periods = pd.concat([spares_of(table, horizon) for table in tables])
+                    rows.append(
+                        labels
+                        | {"horizon": horizon}
+                        | spares_metrics(
+                            periods, plans=sum(table["as_of"].nunique() for table in tables)
+                        )
+                    )
+        table = pd.DataFrame(rows)
+        overall = super().summarise(outcomes).sections
+        return Summary(table, [Section("Spares plan, pooled over seeds", table), *overall])
 
 
 def _intervals(
