@@ -6,4 +6,6 @@ reads: [loss, trainer, threshold, horizon, protocol]
 codes: 8  # those most over-represented before the component's failures
 windows: [1, 3, 6, 12, 24]
 hidden: [32, 32]
-bins: 8  # for each age and attribute
+bins: 16  # for each age and attribute
+schedules:
+  default: {epochs: 20, learning_rate: 0.02}

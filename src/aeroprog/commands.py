@@ -131,6 +131,25 @@ def predict(arguments: Namespace) -> None:
     print(*(paths if len(paths) < 8 else [f"{len(paths) - 1} CSV files", paths[-1]]), sep="\n")
 
 
+def reproduce(arguments: Namespace) -> None:
+    composer, study, overrides = (
+        Composer(arguments.config_dir),
+        arguments.study,
+        arguments.overrides,
+    )
+    if study and "=" in study:  # no study was named, so that is the first override
+        study, overrides = None, [study, *overrides]
+    overrides = [*overrides, "trainer=paper"] if arguments.full else overrides
+
+    from aeroprog.reproduce import reproduce
+    from aeroprog.terminal import show
+
+    counts, outcomes, folder = reproduce(composer, study, Path(arguments.output_dir), overrides)
+    show(counts)
+    print(f"report: {folder / 'report.html'}")
+    _fail_if_any_did(outcomes)
+
+
 def list_options(arguments: Namespace) -> None:
     catalogue = Catalogue(arguments.config_dir)
     for group in GROUPS:
@@ -177,6 +196,7 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = {
     "check": check,
     "template": template,
     "predict": predict,
+    "reproduce": reproduce,
     "list": list_options,
     "ui": ui,
 }

@@ -51,13 +51,15 @@ class Composer:
         self.loader = ConfigLoaderImpl(search_path)
         self._composed: dict[tuple[str, ...], DictConfig] = {}
 
-    def plan(self, arguments: Sequence[str], multirun: bool = False) -> Plan:
-        """Expand a command line. An override that none of its jobs reads is refused."""
+    def plan(
+        self, arguments: Sequence[str], multirun: bool = False, optional: Sequence[str] = ()
+    ) -> Plan:
+        """Expand a command line. An override that no job reads is refused, unless `optional`."""
         parts: dict[str, list[str]] = {"hydra": [], "sweep": [], "job": []}
         for argument in arguments:
             head = grammar.key_of(argument).replace("/", ".").partition(".")[0]
             parts.get(head, parts["job"]).append(argument)
-        sweep = self._sweep(parts["sweep"]) if parts["sweep"] else None
+        sweep = self.sweep(parts["sweep"]) if parts["sweep"] else None
         lines = [line.split() for line in sweep.pop("jobs")] if sweep else [[]]
         expanded = [
             job
@@ -72,7 +74,7 @@ class Composer:
                 "as KEY=[a,b] if it is one setting."
             )
         resolved = [self._resolve(job) for job in expanded]
-        for key in map(grammar.key_of, parts["job"]):
+        for key in (grammar.key_of(word) for word in parts["job"] if word not in optional):
             if all(key in unread for _, unread in resolved):
                 raise resolved[0][1][key]
         jobs = {job.identity: job for job, _ in resolved}
@@ -112,7 +114,8 @@ class Composer:
         errors = {value.key_or_group: grammar.apply(config, value) for value in values}
         return config, {key: error for key, error in errors.items() if error}
 
-    def _sweep(self, overrides: Sequence[str]) -> Settings:
+    def sweep(self, overrides: Sequence[str]) -> Settings:
+        """The settings of the sweep that these overrides choose and change."""
         if not self._choices(overrides):
             raise UserError(f"{overrides[0]} needs a sweep. Add +sweep=NAME.")
         config, unread = self._configure(overrides)

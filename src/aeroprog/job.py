@@ -159,6 +159,7 @@ class _Execution:
         with self.journal.stage("scoring"):
             predictions = study.predict_test(fit.fitted, self.data)
             metrics = {f"test/{name}": value for name, value in study.metrics(predictions).items()}
+            summary["draws"] = study.score_draws(predictions).tolist()
         with self.journal.stage("saving"):
             predictions.to_parquet(folder / "predictions.parquet", index=False)
             if len(records.findings.rejected):
@@ -177,7 +178,7 @@ class _Execution:
         if not job.settings["report"]:
             return metrics
         with self.journal.stage("baselines"):
-            baselines = self._baselines(predictions, summary)
+            baselines = self._baselines(summary)
         for name in baselines:
             metrics |= {f"baseline/{name}/{k}": v for k, v in summary["scores"][name].items()}
         with self.journal.stage("figures"), plots.style():
@@ -188,7 +189,7 @@ class _Execution:
     def _headline(self, metrics: dict[str, float], prefix: str = "") -> dict[str, float]:
         return {k: float(metrics[prefix + k]) for k in self.study.headline if prefix + k in metrics}
 
-    def _baselines(self, predictions: pd.DataFrame, summary: Settings) -> dict[str, pd.DataFrame]:
+    def _baselines(self, summary: Settings) -> dict[str, pd.DataFrame]:
         """The baselines' test predictions. Adds their scores and the decision to `summary`."""
         study, tables, scores = self.study, {}, {}
         for name, settings in self.job.baselines.items():
@@ -197,7 +198,7 @@ class _Execution:
             summary["scores"][name] = self._headline(study.metrics(tables[name]))
         if tables:
             rival = study.best(scores)
-            draws = study.score_draws(predictions) - study.score_draws(tables[rival])
+            draws = summary["draws"] - study.score_draws(tables[rival])
             gain = from_draws(draws if study.higher_is_better else -draws)
             model, metric = self.job.choices["model"], study.headline[0]
             summary["decision"] = sections.decision(model, rival, metric, gain, study.resampled)

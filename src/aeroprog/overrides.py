@@ -6,7 +6,7 @@ from typing import Any
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override
+from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf, open_dict
 
@@ -24,12 +24,16 @@ def last_wins(overrides: Iterable[str]) -> list[str]:
     return list({key_of(override): override for override in overrides}.values())
 
 
+def quoted(key: str, value: object) -> str:
+    """An override whose value is plain text, whatever characters it has."""
+    return f"{key}={QuotedString(str(value), Quote.single).with_quotes()}"
+
+
 def parse(override: str, loader: ConfigLoader | None = None) -> Override:
     """Parse one override. Text that the grammar refuses, such as P/N (old), is taken as it is."""
     parser = OverridesParser.create(loader)
     key, equals, value = override.partition("=")
-    quoted = value.replace("'", r"\'")
-    for attempt in [override, f"{key}='{quoted}'"]:
+    for attempt in [override, quoted(key, value)]:
         try:
             (parsed,) = parser.parse_overrides([attempt])
         except HydraException:

@@ -23,6 +23,7 @@ from aeroprog.config import Composer, Plan
 from aeroprog.errors import UserError, explain
 from aeroprog.job import execute, job_key
 from aeroprog.outcome import Job, Outcome
+from aeroprog.overrides import quoted
 from aeroprog.reporting import plots
 from aeroprog.reporting.page import Section, write_page
 from aeroprog.reporting.sections import origin_banner
@@ -89,8 +90,8 @@ class Runner:
         self.outcomes |= {outcome.job.identity: outcome for outcome in outcomes}
 
     def _through_hydra(self, jobs: list[Job]) -> list[Outcome]:
-        folder = str(self.store.root / "launcher" / self.run.id).replace("'", r"\'")
-        config = self.composer.compose([f"hydra.sweep.dir='{folder}'", *self.launcher])
+        folder = self.store.root / "launcher" / self.run.id
+        config = self.composer.compose([quoted("hydra.sweep.dir", folder), *self.launcher])
         context = HydraContext(self.composer.loader, Callbacks(config))
         task = partial(_task, jobs, self.run.id, os.getpid())
         launcher = Plugins.instance().instantiate_launcher(context, task, config)
@@ -98,7 +99,7 @@ class Runner:
             return [result.return_value for result in launcher.launch([[]] * len(jobs), 0)]
         finally:
             with suppress(OSError):  # it stays if the launcher left logs in it
-                os.removedirs(self.store.root / "launcher" / self.run.id)
+                os.removedirs(folder)
 
 
 def _task(jobs: list[Job], parent: str, launcher_pid: int, _: DictConfig) -> Outcome:

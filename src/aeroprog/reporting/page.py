@@ -17,9 +17,9 @@ MAX_ROWS = 2000  # of one table on a page
 
 
 class Section:
-    """A heading over paragraphs, tables and figures, in the order given."""
+    """A heading over paragraphs, tables, figures and PNG files, in the order given."""
 
-    def __init__(self, title: str, *parts: "str | pd.DataFrame | Figure") -> None:
+    def __init__(self, title: str, *parts: "str | pd.DataFrame | Figure | Path") -> None:
         self.title, self.parts = title, parts
 
 
@@ -58,7 +58,7 @@ def write_page(
     path.write_text(html, encoding="utf-8")
 
 
-def _block(part: "str | pd.DataFrame | Figure", figures: Path | None) -> dict[str, Any]:
+def _block(part: "str | pd.DataFrame | Figure | Path", figures: Path | None) -> dict[str, Any]:
     if isinstance(part, str):
         return {"text": part}
     if isinstance(part, pd.DataFrame):
@@ -69,6 +69,8 @@ def _block(part: "str | pd.DataFrame | Figure", figures: Path | None) -> dict[st
             "rows": [[cell_text(value) for value in row] for row in shown.to_numpy()],
             "hidden": len(part) - len(shown),
         }
+    if isinstance(part, Path):
+        return {"png": base64.b64encode(part.read_bytes()).decode(), "alt": part.stem}
     picture = io.BytesIO()
     with warnings.catch_warnings():  # about missing glyphs and cramped labels
         warnings.simplefilter("ignore", UserWarning)

@@ -68,11 +68,10 @@ def threshold_curves(tables: Tables, chosen: Mapping[str, float], rule: Threshol
     return figure
 
 
-def diagnostics(
-    predictions: pd.DataFrame, scores: pd.DataFrame, errors: tuple[np.ndarray, np.ndarray] | None
-) -> "Figure":
+def diagnostics(predictions: pd.DataFrame, scores: pd.DataFrame) -> "Figure":
     """Calibration, misses against imbalance, and the reconstruction error by class."""
-    figure, axes = panels("calibration_imbalance_reconstruction", 3 if errors else 2)
+    errors = predictions.get("reconstruction_error")
+    figure, axes = panels("calibration_imbalance_reconstruction", 2 if errors is None else 3)
     edges = [0, 0.003, 0.01, 0.03, 0.1, 0.3, 0.6, 1]
     means = predictions[["score", "label"]].groupby(pd.cut(predictions.score, edges)).mean()
     axes[0].loglog([1e-3, 1], [1e-3, 1], ":", color=GREY)
@@ -89,9 +88,10 @@ def diagnostics(
     axes[1].set(title="Misses against imbalance", xlabel="healthy steps per failing one")
     axes[1].set(ylabel="false negative rate", ylim=(0, 1.08))
     axes[1].margins(x=0.25)
-    if errors:
-        bins = np.linspace(0, np.quantile(np.concatenate(errors), 0.998) + 1e-9, 25)
-        for values, name in zip(errors, ["healthy", "before a failure"], strict=True):
+    if errors is not None:
+        bins = np.linspace(0, errors.quantile(0.998) + 1e-9, 25)
+        for label, name in enumerate(["healthy", "before a failure"]):
+            values = errors[predictions.label == label]
             axes[2].stairs(np.histogram(values, bins)[0] / max(1, len(values)), bins, label=name)
         axes[2].set(
             title="Reconstruction error", xlabel="mean squared error", ylabel="share of steps"

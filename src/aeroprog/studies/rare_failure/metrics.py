@@ -108,6 +108,9 @@ def metrics(predictions: pd.DataFrame) -> dict[str, float]:
     for metric in ("ap", "auc"):
         interval = from_draws(overall[metric])
         scores |= {f"{metric}_low": interval.low, f"{metric}_high": interval.high}
+    if "reconstruction_error" in predictions:
+        healthy, failing = predictions.groupby("label").reconstruction_error.mean().reindex([0, 1])
+        scores["reconstruction_error_ratio"] = failing / healthy
     for name, own in draws.items():
         scores |= {f"by_component/{name}/{metric}": values[0] for metric, values in own.items()}
     return scores

@@ -24,7 +24,7 @@ from aeroprog.studies.rare_failure.sampling import Sampler, code_evidence, suspi
 
 Inputs = Callable[[np.ndarray, int], list[Tensor]]  # of these steps, for the network so numbered
 Size = Annotated[int, Field(gt=0, le=1024)]
-SCALE = 0.3
+RAMP_SCALE = 0.3  # keeps the many bins of ages from drowning the few counts
 GATED = -1e4  # the score of a step that the detector does not pass
 
 
@@ -259,7 +259,7 @@ class PrecursorNet(Network):
             # Each value fills its quantile bins in turn, so that the network can respond sharply.
             context, widths = steps.context(rows), np.diff(self.edges, axis=0) + 1e-6
             filled = ((context[:, None] - self.edges[:-1]) / widths).clip(0, 1) - 0.5
-            ramps = np.nan_to_num(filled).reshape(len(rows), -1) * SCALE
+            ramps = np.nan_to_num(filled).reshape(len(rows), -1) * RAMP_SCALE
             values = np.hstack([*map(np.log1p, recent), ramps, np.isnan(context)])
             return [torch.tensor(values, dtype=torch.float32)]
 

@@ -64,13 +64,6 @@ def sections(
         }
         for name, own in draws.items()
     )
-    errors = None
-    if encoder := getattr(fitted.model, "encoder", None):
-        error, failing = (
-            encoder.errors(data.task.steps)[data.test],
-            data.task.labels[data.test].any(1),
-        )
-        errors = error[~failing], error[failing]
     return [
         Section(
             "Alerts",
@@ -91,6 +84,6 @@ def sections(
             by_step,
             figures.ranking_curves(models),
             figures.confusion_matrices(models["this model"]),
-            figures.diagnostics(predictions, scores, errors),
+            figures.diagnostics(predictions, scores),
         ),
     ]

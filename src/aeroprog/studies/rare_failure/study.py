@@ -77,7 +77,11 @@ class RareFailure(Study[Data, Fitted]):
             _table(data, data.test, i, risk[:, i]).assign(alert=risk[:, i] >= alarm.threshold)
             for i, alarm in enumerate(fitted.alarms)
         ]
-        return pd.concat(tables, ignore_index=True)
+        predictions = pd.concat(tables, ignore_index=True)
+        if encoder := getattr(fitted.model, "encoder", None):
+            errors = encoder.errors(data.task.steps)[data.test]
+            predictions["reconstruction_error"] = np.tile(errors, len(tables))
+        return predictions
 
     def metrics(self, predictions: pd.DataFrame) -> dict[str, float]:
         return metrics.metrics(predictions)
