@@ -153,6 +153,7 @@ def demand(plan: pd.DataFrame, horizon: str) -> "Figure":
     removals.set(title=f"Removals within {horizon.replace('_', ' ')}, with 90% interval", xlim=0)
     stock.bar_label(stock.barh(place, rows["stock"], color=COLOURS[2]), padding=2, fontsize=8)
     stock.set_title("Spares to own")
+    stock.locator_params("x", integer=True)
     return figure
 
 

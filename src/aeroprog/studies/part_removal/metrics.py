@@ -22,6 +22,7 @@ def all_metrics(table: pd.DataFrame) -> dict[str, float]:
     values = {
         **_risk_metrics(known),
         **alert_scores(known.assign(part_number=""), known["alert"])[SCORES].iloc[0].to_dict(),
+        "removals": known["label"].sum(),
         "auc_rare": aucs[rare].mean(),
         "auc_common": aucs[~rare].mean(),
         "f1_by_part_number": f1.mean(),

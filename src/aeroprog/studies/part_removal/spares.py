@@ -124,7 +124,8 @@ def fit_corrections(validation: pd.DataFrame, trained_on: pd.Series) -> pd.DataF
     excess = ((seen - expected) ** 2 - expected).sum() / max((expected**2).sum(), 1.0)
     prior = 1 / np.maximum(excess, 1 / (1 + trained_on))
     factor = level * (prior + seen) / (prior + expected)
-    return pd.DataFrame({"factor": factor, "uncertainty": 1 / (prior + seen)}).reset_index()
+    uncertainty = 1 / (prior + seen) + 1 / (FLEET_PRIOR + seen.sum())
+    return pd.DataFrame({"factor": factor, "uncertainty": uncertainty}).reset_index()
 
 
 def _counts(mean: pd.Series, uncertainty: pd.Series | float) -> stats.rv_discrete:
