@@ -72,6 +72,8 @@ def test_metrics_match_scikit_learn_and_skip_hidden_stages():
         stage=pd.Series(stage, dtype="Int64").mask(np.arange(400) < 50),
         expected_life=np.where(np.arange(400) % 40 == 39, 3.0, 50.0),
         remaining_life=0.0,
+        side="",
+        removal=400,
     )
     scores, stage, probabilities = metrics.metrics(table), stage[50:], probabilities[50:]
     for average in ("macro", "micro"):
@@ -83,5 +85,5 @@ def test_metrics_match_scikit_learn_and_skip_hidden_stages():
     assert scores["precision/stage_6"] == pytest.approx(precision_score(truth, called))
     assert scores["accuracy/stage_6"] == pytest.approx(np.mean(truth == called))
     assert scores["f1/stage_6"] == pytest.approx(f1_score(truth, called))
-    assert scores["rmse"] == 3
+    assert (scores["rmse"], scores["removals"]) == (3, 10)
     assert metrics.macro_auc_draws(table)[0] == pytest.approx(scores["macro_auc"])

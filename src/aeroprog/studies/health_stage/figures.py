@@ -13,7 +13,7 @@ from sklearn.metrics import precision_recall_curve, roc_curve
 from aeroprog.reporting.plots import COLOURS, GREY, confusion, panels
 from aeroprog.studies.health_stage import metrics
 from aeroprog.studies.health_stage.features import Inputs
-from aeroprog.studies.health_stage.lives import DAY, life_slices
+from aeroprog.studies.health_stage.lives import end_times, life_slices
 from aeroprog.studies.health_stage.segmentation import NO_REGIME, REGIMES, hampel
 from aeroprog.studies.health_stage.stages import Stages
 
@@ -41,7 +41,7 @@ def indicators(unit: Inputs, names: Mapping[str, int]) -> Figure:
     figure, axes = panels("indicators", len(names), columns=1, height=1.7, sharex=True)
     rows, time = unit.rows, unit.rows["time"]
     last = rows.drop_duplicates("life", keep="last")
-    ends = last["time"] + last["remaining"] * (DAY if time.dtype.kind == "M" else 1)
+    ends = end_times(last)
     for ax, (name, column) in zip(axes, names.items(), strict=True):
         ax.plot(time, unit.values[:, column], ".", color=GREY, markersize=2.5, label="reading")
         if not np.array_equal(unit.trend, unit.values):

@@ -44,6 +44,12 @@ def elapsed(span: pd.Series) -> pd.Series:
     return span.astype(float) if is_numeric_dtype(span) else span / DAY
 
 
+def end_times(rows: pd.DataFrame) -> pd.Series:
+    """When each row's life ends."""
+    ends = rows["time"] + rows["remaining"] * (1 if is_numeric_dtype(rows["time"]) else DAY)
+    return ends.groupby(rows["life"]).transform("last")
+
+
 def cut_into_lives(
     readings: pd.DataFrame,
     indicators: pd.DataFrame,

@@ -45,6 +45,7 @@ def metrics(predictions: pd.DataFrame) -> dict[str, float]:
         "macro_auc": stages["auc"].mean(),
         "micro_auc": ranking(pooled.ravel(), probabilities.ravel())[1],
         "last_stage_auc": stages["auc"].iloc[-1],
+        "removals": len(predictions[["asset", "side", "removal"]].dropna().drop_duplicates()),
         "accuracy": np.mean(probabilities.argmax(1) == stage),
     }
     timed = predictions.dropna(subset="remaining_life")

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from ruptures import KernelCPD
 
 # The paper's ten, then the plainer names for what a recording's discretes cannot tell apart.
 REGIMES = (
@@ -105,8 +104,7 @@ def _cruise_bounds(altitude: np.ndarray) -> np.ndarray:
     """
     blocks = _block_means(altitude)
     motion = np.clip(np.gradient(blocks) * 60 / BLOCK_S / (2 * LEVEL_FT_PER_MIN), -1, 1)
-    detector = KernelCPD("rbf", params={"gamma": 1.0}).fit(motion)
-    breaks = np.array([0, *detector.predict(pen=BREAK_PENALTY)])
+    breaks = np.array([0, *_change_points(motion, pen=BREAK_PENALTY)])
     lengths = np.diff(breaks)
     direction = np.round(np.add.reduceat(motion, breaks[:-1]) / lengths)
     floor = blocks.min() if blocks.min() < HIGHEST_AIRPORT_FT else 0
@@ -145,10 +143,15 @@ def _label_descent(regimes: np.ndarray, altitude: np.ndarray, gear_down: np.ndar
     regimes[:approach], regimes[approach:] = CODE["descent_start"], CODE["approach"]
     blocks = _block_means(altitude[:approach])
     if len(blocks) >= 4 and blocks.std() > 0:
-        middle = KernelCPD("rbf", params={"gamma": 1 / blocks.var()}).fit_predict(blocks, n_bkps=1)[
-            0
-        ]
+        middle = _change_points(blocks / blocks.std(), n_bkps=1)[0]
         regimes[middle * BLOCK_S : approach] = CODE["descent_middle"]
+
+
+def _change_points(x: np.ndarray, **stopping_rule: float) -> list[int]:
+    """Where each segment ends. Given no gamma, ruptures would build an n × n matrix for one."""
+    from ruptures import KernelCPD  # slow to import
+
+    return list(KernelCPD("rbf", params={"gamma": 1.0}).fit_predict(x, **stopping_rule))
 
 
 def _block_means(x: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from aeroprog.studies.health_stage.datasets import StageRecords
 from aeroprog.studies.health_stage.flights import SIDES
-from aeroprog.studies.health_stage.lives import DAY, Lives, cut_into_lives
+from aeroprog.studies.health_stage.lives import DAY, Lives, cut_into_lives, end_times
 from aeroprog.studies.health_stage.stages import UNKNOWN, Stages, known_stage
 
 VALIDATE_EVERY = 5  # of the assets, in name order
@@ -105,7 +105,7 @@ def _test_assets(records: StageRecords) -> pd.Series:
 
 
 def scoreable(rows: pd.DataFrame, stages: Stages, end: pd.Timestamp | None) -> pd.DataFrame:
-    """Each row's `stage` and capped `remaining_life`, empty where they cannot fairly be scored.
+    """Each row's `stage`, capped `remaining_life` and time of `removal`, where fair to score.
 
     Near the end of the records only early removals are known, so all of those rows are left out.
     """
@@ -117,4 +117,6 @@ def scoreable(rows: pd.DataFrame, stages: Stages, end: pd.Timestamp | None) -> p
     if end is not None:
         known &= rows["time"] <= end - stages.reach * DAY
     life = remaining.clip(upper=stages.cap).where(known & (removed | (remaining >= stages.cap)))
-    return pd.DataFrame({"stage": stage.where(known).astype("Int64"), "remaining_life": life})
+    removal = end_times(rows).where(known & (stage > 0))
+    stage = stage.where(known).astype("Int64")
+    return pd.DataFrame({"stage": stage, "remaining_life": life, "removal": removal})

@@ -116,8 +116,8 @@ class HealthStage(Study[Data, Fitted]):
         if horizon.stages is None or horizon.unit != unit:
             option = "stages_50_days" if records.end else "stages_20_cycles"
             raise UserError(
-                f"This data needs a horizon of stages in {unit}. "
-                f"Use horizon={option}, and horizon.length for another width."
+                f"The column time holds {'dates' if records.end else 'numbers'}, so the horizon "
+                f"must be stages of {unit}. Use horizon={option}; horizon.length sets the width."
             )
         cap = records.life_cap or horizon.length * (horizon.stages - 1)
         return Stages(length=horizon.length, count=horizon.stages, unit=unit, cap=cap)
