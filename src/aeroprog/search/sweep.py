@@ -60,8 +60,10 @@ class GeneticSearch(Sweep, GeneticAlgorithm):
             | {f"test/{metric}": test if name == finder else math.nan}
             for name, best in bests.items()
         )
+        tied = bests["genetic"].fitness == bests["random"].fitness
+        who = "Both searches" if tied else f"The {finder} search"
         verdict = (
-            f"The {finder} search found the best settings on validation data, and only they were "
+            f"{who} found the best settings on validation data, and only they were "
             f"scored on test data: {metric} {test:.3f}. One search of each kind cannot show which "
             "kind is better. Copy best.yaml to DIR/experiment/, and run it with "
             "--config-dir DIR +experiment=best."
@@ -123,10 +125,11 @@ def _trials_table(searches: Mapping[str, list[Trial]], sign: int) -> pd.DataFram
 
 def _convergence(trials: pd.DataFrame, sign: int, metric: str) -> "Figure":
     figure, (ax,) = plots.panels("convergence", height=3.4)
-    for (name, rows), colour in zip(trials.groupby("search"), plots.COLOURS, strict=False):
+    styles = zip(plots.COLOURS, ["-", "--"], strict=False)
+    for (name, rows), (colour, line) in zip(trials.groupby("search"), styles, strict=True):
         best = sign * np.fmax.accumulate(sign * rows.score.to_numpy())
         ax.plot(rows.trial, rows.score, ".", color=colour, alpha=0.4, label=f"{name}: each trial")
-        ax.step(rows.trial, best, where="post", color=colour, label=f"{name}: best so far")
+        ax.step(rows.trial, best, line, where="post", color=colour, label=f"{name}: best so far")
     ax.set(xlabel="distinct trials", ylabel=f"validation {metric}")
     ax.locator_params("x", integer=True)
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))

@@ -16,7 +16,8 @@ def test_scores_on_errors_of_known_size():
     truth = np.random.default_rng(0).normal(size=1000)
     truth[::100] = 50  # the peaks
     rows = pd.DataFrame({"flight": np.arange(1000) // 100, "truth": truth, "linear": truth + 2})
-    a = rows.assign(channel="a", estimate=truth + 1)
+    rows = rows.assign(time=rows.index + 1, last_kept_time=rows.index, last_kept=truth)
+    a = rows.assign(channel="a", estimate=truth + 1, last_kept=0.0)
     b = rows.assign(channel="b", estimate=truth + 10 * (truth == 50))
     exact = rows.assign(channel="exact", estimate=truth, linear=truth * (1 + 1e-15))
     predictions = pd.concat([a, b, exact], ignore_index=True)
@@ -40,3 +41,25 @@ def test_the_simulator_has_the_papers_statistics():
     assert len(sorties) == 138
     assert vertical["kurtosis"] == pytest.approx(134, rel=0.1)
     assert vertical["sd of differences"] == pytest.approx(0.3143, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("errors", "winner"),
+    [([9, 9, 9, 9], "elaborate"), ([0, 0, 14, 14], "simple"), ([9.99] * 4, "simple")],
+)
+def test_the_simpler_method_stays_unless_the_gain_is_clear(errors, winner):
+    rows = pd.DataFrame({"channel": "x", "flight": list("abcd"), "truth": 0.0})
+    methods = {"simple": rows.assign(estimate=10.0), "elaborate": rows.assign(estimate=errors)}
+    assert metrics.simplest_of_the_best(methods) == {"x": winner}
+
+
+def test_rougher_channels_rank_as_harder():
+    time = np.arange(1.0, 400)
+    channels = [
+        pd.DataFrame({"channel": str(rate), "time": time, "truth": np.sin(rate * time)})
+        .assign(flight="a", last_kept_time=time - 1, last_kept=np.sin(rate * (time - 1)))
+        .assign(estimate=lambda rows: rows.last_kept, linear=0.0)
+        for rate in (0.5, 0.1, 0.9)
+    ]
+    scores = metrics.all_metrics(pd.concat(channels, ignore_index=True))
+    assert scores["roughness_vs_error"] == pytest.approx(1)

@@ -9,13 +9,13 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
 
 from aeroprog.dataset import Dataset, Records
 from aeroprog.errors import UserError, listing
 from aeroprog.settings import Share
 from aeroprog.studies.upsampling.simulator import RATE_HZ, simulate_sortie
-from aeroprog.tables.cells import read_cells
+from aeroprog.tables.cells import OVERFLOW, read_cells
 from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Names, Source
 from aeroprog.tables.recording import list_recordings, read_recording
@@ -64,7 +64,7 @@ class Recordings(Records):
         if self.dataset.rate_hz:
             return None
         cells = read_cells(source, []) if isinstance(source, Path) else source
-        headers = [str(name) for name in cells.columns if str(name).strip()]
+        headers = [str(name) for name in cells.columns if name != OVERFLOW and str(name).strip()]
         if headers and not self.dataset.tables and _CLOCK_NAME.search(headers[0]):
             return headers[0]
         raise UserError(
@@ -94,12 +94,22 @@ def _asked(channels: Sequence[str] | None) -> str:
     return listing(channels, 6) if channels else "any numeric channel"
 
 
+def _as_list(names: object) -> object:
+    """One name, or a list such as [v[0],v[1]], whose brackets Hydra's grammar leaves as text."""
+    if not isinstance(names, str):
+        return names
+    return [name.strip() for name in names[1:-1].split(",")] if names[:1] == "[" else [names]
+
+
+Channels = Annotated[list[str], BeforeValidator(_as_list)]
+
+
 @dataclass(kw_only=True)
 class OwnSignals(Dataset):
     """A folder with one file per flight."""
 
-    channels: list[str] | None = None  # to fill; None takes every numeric column
-    full_rate: list[str] = field(default_factory=list)  # never thinned: inputs only
+    channels: Channels | None = None  # to fill; None takes every numeric column
+    full_rate: Channels = field(default_factory=list)  # never thinned: inputs only
     factor: Annotated[int, Field(ge=2)] = 4
     max_gap: Annotated[float, Field(ge=1.5, le=100)] = 2.5  # in steps of the slow recording
     rate_hz: PositiveFloat | None = None  # rows per second, for files with no time column

@@ -49,8 +49,9 @@ def zoom(methods: Methods) -> "Figure":
             line = estimates.set_index("time").estimate.combine_first(kept)
             ax.plot(line, color=_colour(number), linewidth=1, label=name)
         ax.plot(kept, "o", color="black", markersize=3.5, label="kept")
-        ax.set(title=channel, xlabel=f"seconds in {worst.flight}")
+        ax.set(title=channel, xlabel="seconds")
         ax.locator_params(nbins=5)
+    axes[0].set_xlabel(f"seconds in {worst.flight}")
     _legend_on_top(figure)
     return figure
 
@@ -102,7 +103,9 @@ def scores_by_channel(scores: Mapping[str, pd.DataFrame]) -> "Figure":
         ax.set(title=title, xscale="log", ylim=(len(shown) - 0.5, -0.5))
         plain_log(ax.xaxis)
         if ax.get_xlim()[1] < 100 * ax.get_xlim()[0]:
-            ax.locator_params("x", subs=(1, 2, 3, 5, 7))
+            ax.locator_params("x", subs=(1, 2, 5))
+        else:
+            ax.locator_params("x", numticks=6)
         for border in np.arange(len(shown) - 1) + 0.5:
             ax.axhline(border, color=GREY, linewidth=0.4)
     left.set_yticks(range(len(shown)), shown)

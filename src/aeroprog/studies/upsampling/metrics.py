@@ -1,6 +1,6 @@
 """Scores of a predictions table, and the statistics that describe a channel."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ import pandas as pd
 from aeroprog.evaluation.intervals import resample
 
 PEAK_SHARE = 0.01
+TIE = 0.01  # squared errors within this share of the best always count as equal
 ROUNDING = 1e-12  # an error below this share of the signal's size is floating-point noise
 
 
@@ -64,8 +65,18 @@ def all_metrics(predictions: pd.DataFrame) -> dict[str, float]:
         "r2": scores.r2.mean(),
         "sape_mean": scores.sape_mean.mean(),
     }
+    ranks = pd.DataFrame({"step": _roughness(predictions), "error": -scores.r2}).dropna().rank()
+    overall["roughness_vs_error"] = ranks.corr().step["error"]  # Spearman's, over the channels
     each = {f"{score}/{name}": v for score in scores for name, v in scores[score].items()}
     return overall | each
+
+
+def _roughness(predictions: pd.DataFrame) -> pd.Series:
+    """Per channel, the spread of the step that follows a kept sample, over the channel's own."""
+    removed = predictions[predictions.time > predictions.last_kept_time]
+    first = removed.drop_duplicates(["flight", "channel", "last_kept_time"])
+    steps = (first.truth - first.last_kept).groupby(first.channel).std()
+    return steps / predictions.groupby("channel").truth.std()
 
 
 def mse_vs_linear_draws(predictions: pd.DataFrame) -> np.ndarray:
@@ -77,6 +88,25 @@ def mse_vs_linear_draws(predictions: pd.DataFrame) -> np.ndarray:
     own, linear, noise = (counts @ sums[name].to_numpy() for name in errors)
     ratios = own / np.where(linear > noise, linear, np.nan)
     return np.array([geometric_mean(draw) for draw in ratios])
+
+
+def simplest_of_the_best(methods: Mapping[str, pd.DataFrame]) -> dict[str, str]:
+    """Per channel, the first method within one standard error of the best, paired over flights."""
+    errors = pd.DataFrame(
+        {
+            name: ((t.estimate - t.truth) ** 2).groupby([t.channel, t.flight]).sum()
+            for name, t in methods.items()
+        }
+    )
+    first = next(iter(methods.values()))
+    noise = ((ROUNDING * first.truth) ** 2).groupby(first.channel).sum()
+    choice = {}
+    for channel, by_flight in errors.groupby("channel"):
+        best = by_flight[by_flight.mean().idxmin()]
+        excess = by_flight.sub(best, axis=0)
+        slack = np.fmax(excess.sem(), TIE * best.mean() + noise[str(channel)])
+        choice[str(channel)] = str((excess.mean() <= slack).idxmax())
+    return choice
 
 
 def channel_statistics(flights: Iterable[pd.DataFrame], channels: Sequence[str]) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from aeroprog.sweep import Summary, Sweep, by_settings
 SCORES = (
     "Errors are in each channel's own units. Peaks are the 1% of samples furthest from their "
     "flight's median. A channel that linear interpolation restores exactly has no ratio, and is "
-    "left out of the geometric mean."
+    f"left out of the geometric mean. Figures show the first {figures.MAX_PANELS} channels."
 )
 
 

@@ -18,8 +18,6 @@ from aeroprog.studies.upsampling.splits import Splits
 from aeroprog.studies.upsampling.upsampler import PerChannel, Upsampler
 from aeroprog.study import Audit, Study
 
-TIE = 0.01  # squared errors within this share of the best count as equal
-
 
 @dataclass(kw_only=True)
 class Upsampling(Study[Splits, Upsampler]):
@@ -84,17 +82,11 @@ class Upsampling(Study[Splits, Upsampler]):
         self, candidates: Mapping[str, Upsampler], scores: Mapping[str, float], data: Splits
     ) -> tuple[Upsampler, list[str], str]:
         """For each channel, the simplest method that ties with the best on validation flights."""
-        errors = pd.DataFrame(
-            {
-                name: metrics.channel_scores(fitted.restore(data.validation)).mse_vs_linear
-                for name, fitted in candidates.items()
-            }
-        ).reindex(data.layout.channels)
-        # A channel with no score ties nowhere, and so gets the first candidate.
-        winners = errors.le(errors.min(axis=1) * (1 + TIE), axis=0).idxmax(axis=1)
-        choice = {str(channel): str(name) for channel, name in winners.items()}
+        tables = {name: fitted.restore(data.validation) for name, fitted in candidates.items()}
+        choice = dict.fromkeys(data.layout.channels, next(iter(candidates)))
+        choice |= metrics.simplest_of_the_best(tables)
         used = [name for name in candidates if name in choice.values()]
         method = PerChannel({name: candidates[name].method for name in used}, choice)
-        shares = "; ".join(f"{n} for {listing(winners.index[winners == n], 6)}" for n in used)
-        why = f"Per channel, the simplest method within {TIE:.0%} of the best validation error"
-        return Upsampler(data.layout, method), used, f"{why}: {shares}."
+        shares = (f"{n} for {listing([c for c in choice if choice[c] == n], 8)}" for n in used)
+        why = "Per channel, the simplest method that ties with the best on validation flights"
+        return Upsampler(data.layout, method), used, f"{why}: {'; '.join(shares)}."
