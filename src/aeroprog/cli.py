@@ -55,7 +55,13 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     predict.add_argument("folder", metavar="DIR")
     predict.add_argument("--out", required=True, help="the folder for the CSV files and the page")
     predict.add_argument("--as-of", metavar="DATE", help="use nothing after this day (YYYY-MM-DD)")
-    predict.add_argument("--import", dest="module", help="the module of a model of your own")
+    predict.add_argument(
+        "--import",
+        dest="modules",
+        action="append",
+        metavar="MODULE",
+        help="code of your own that the model needs",
+    )
     reproduce = add(
         "reproduce", "give each published claim a verdict", "--config-dir", "--output-dir"
     )

@@ -118,8 +118,8 @@ def predict(arguments: Namespace) -> None:
         if not override.key_or_group.startswith("dataset."):
             raise UserError(f"predict reads only dataset settings. Remove {override.input_line}.")
         OmegaConf.update(changes, override.key_or_group, override.value())
-    if arguments.module:
-        import_module(arguments.module)
+    for module in arguments.modules or ():
+        import_module(module)
     model = aeroprog.load(arguments.model, arguments.output_dir)
     settings = yaml.safe_load(OmegaConf.to_yaml(changes.dataset))
     paths, findings = model.write(arguments.folder, arguments.out, arguments.as_of, **settings)

@@ -1,6 +1,5 @@
 """Turn a command line into checked jobs, before anything heavy is imported."""
 
-import copy
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -107,9 +106,8 @@ class Composer:
     def _configure(self, overrides: Sequence[str]) -> tuple[DictConfig, dict[str, UserError]]:
         """The config without Hydra's own part, and the values that found no setting in it."""
         composed = self.compose(self._choices(overrides))
-        config = copy.deepcopy(
-            OmegaConf.masked_copy(composed, [k for k in composed if k != "hydra"])
-        )  # type: ignore[misc]
+        keys = [str(key) for key in composed if key != "hydra"]
+        config = OmegaConf.masked_copy(composed, keys)
         values = [grammar.parse(o) for o in overrides if grammar.key_of(o) not in GROUPS]
         errors = {value.key_or_group: grammar.apply(config, value) for value in values}
         return config, {key: error for key, error in errors.items() if error}

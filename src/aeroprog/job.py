@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import sklearn  # noqa: F401  (its OpenMP must be loaded for threadpool_limits to reach it)
 import yaml
 from threadpoolctl import threadpool_limits
 
@@ -51,8 +52,8 @@ def execute(job: Job, parent: str | None = None, progress: Progress | None = Non
             "overrides": " ".join(job.overrides),
         }
         run.log(params=job.params, tags=tags | versions())
-        # Our products are small: more BLAS threads only spin, badly so on a busy machine.
-        with threadpool_limits(1, "blas"):
+        # The work comes in small pieces: more threads only spin, badly so on a busy machine.
+        with threadpool_limits(1):
             _Execution(job, dataset, study, journal, store, run, folder).perform(models)
     shutil.rmtree(checkpoints, ignore_errors=True)
     return Outcome(

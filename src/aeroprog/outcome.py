@@ -18,7 +18,7 @@ PLACES = ("output_dir", "data_dir", "force")  # settings that cannot change a re
 
 def flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """Nested settings under dotted keys."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in settings.items():
         nested = isinstance(value, Mapping)
         flat |= flatten(value, f"{prefix}{name}.") if nested else {f"{prefix}{name}": value}

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from aeroprog import storage
 from aeroprog.dataset import Dataset, DatedDataset, Origin
@@ -101,7 +102,8 @@ class Predictor:
         dataset = check(type(self.dataset), _merged(settings, changes), "dataset")
         moment = read_moment(as_of, "--as-of", dataset, day_end=True)
         records = dataset.read(source)
-        return self.study.forecast(self.fitted, records, moment), records.findings
+        with threadpool_limits(1):  # as in training
+            return self.study.forecast(self.fitted, records, moment), records.findings
 
 
 def _merged(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:

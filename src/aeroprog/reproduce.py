@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -113,7 +114,9 @@ def _sections(
             summary = _sweep(composer, comparison).summarise(finished)
             title = f"{paper.title}: {comparison.title}"
             tables.append(Section(title, *filter(None, [comparison.text]), summary.table))
-            drawn = [p for s in summary.sections for p in s.parts if hasattr(p, "savefig")]
+            drawn: list[Any] = [
+                p for s in summary.sections for p in s.parts if hasattr(p, "savefig")
+            ]
             for figure in drawn:
                 figure.set_label(f"{key(title)}_{figure.get_label()}")
             if drawn:

@@ -23,7 +23,7 @@ from aeroprog.config import Composer, Plan
 from aeroprog.errors import UserError, explain
 from aeroprog.job import execute, job_key
 from aeroprog.outcome import Job, Outcome
-from aeroprog.overrides import quoted
+from aeroprog.overrides import key_of, quoted
 from aeroprog.reporting import plots
 from aeroprog.reporting.page import Section, write_page
 from aeroprog.reporting.sections import origin_banner
@@ -47,7 +47,8 @@ class Runner:
 
     def launch(self, jobs: Sequence[Job]) -> list[Outcome]:
         for job, labels in zip(jobs, varied(jobs), strict=True):
-            shown = [f"{key}={value}" for key, value in labels.items() if value is not None]
+            own = {"dataset", "model", *map(key_of, job.overrides)} - {"report"}
+            shown = [f"{k}={v}" for k, v in labels.items() if k in own and v is not None]
             job.name = " ".join(shown) or job.name
         new = {job.identity: job for job in jobs if job.identity not in self.outcomes}
         for identity, job in new.items():

@@ -1,5 +1,6 @@
 """The contract for a sweep, and the plain one: run every job and tabulate the means."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -56,7 +57,7 @@ class Sweep:
         rows = [
             labels
             | {"seeds": len(group)}
-            | {name: over_seeds([o.metrics.get(name) for o in group]) for name in metrics}
+            | {name: over_seeds([o.metrics.get(name, math.nan) for o in group]) for name in metrics}
             for labels, group in by_settings(outcomes)
         ]
         return pd.DataFrame(rows)

@@ -91,7 +91,7 @@ class _KeepBest(pl.Callback):
     def on_train_batch_end(self, trainer: Any, module: Any, out: Any, batch: Any, *_: Any) -> None:
         self.losses["train"].append((out["loss"].detach(), len(batch[0])))
 
-    def on_validation_batch_end(  # type: ignore[override]
+    def on_validation_batch_end(
         self, trainer: Any, module: Any, out: Any, batch: Any, *_: Any
     ) -> None:
         self.losses["validation"].append((out, len(batch[0])))

@@ -20,10 +20,11 @@ GREY = "#8A8F98"
 def style() -> AbstractContextManager[None]:
     """Figures are made and saved inside this, which leaves a notebook's own style alone."""
     import matplotlib as mpl
+    from matplotlib.rcsetup import cycler
 
     return mpl.rc_context(
         {
-            "axes.prop_cycle": mpl.rcsetup.cycler(color=COLOURS),
+            "axes.prop_cycle": cycler(color=COLOURS),
             "axes.spines.top": False,
             "axes.spines.right": False,
             "axes.titlesize": 10,

@@ -52,7 +52,7 @@ class Encoder:
     ) -> "Encoder":
         """Train on up to `rows` healthy training steps, or on all under trainer=paper."""
         rng, paper = np.random.default_rng(seed), trainer.name == "paper"
-        healthy, most = ~task.labels.any(1), MAX_ROWS if paper else rows
+        healthy, most = task.labels.sum(1) == 0, MAX_ROWS if paper else rows
         train, validation = (
             squashed(
                 task.steps.counts[
@@ -108,4 +108,4 @@ def _initialise(network: Autoencoder, rows: Tensor) -> None:
         for layer in layers:
             nn.init.orthogonal_(layer.weight, gain=4)
             layer.bias.copy_(-layer.weight.sum(1) * (0 if layer is layers[0] else 0.5))
-        layers[-1].bias += rows.mean(0).logit(1e-4)
+        layers[-1].bias.add_(rows.mean(0).logit(1e-4))

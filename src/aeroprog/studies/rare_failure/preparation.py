@@ -41,8 +41,8 @@ def prepare(logs: Logs, horizon: Horizon, leaky: bool) -> Data:
         return _prepare_sequences(logs)
     timeline = lay_out(logs, logs.end, "legs" in logs.tables, guarded=not leaky)
     splits = split(timeline, logs, horizon, purged=not leaky)
-    for name, steps in splits.items():
-        if not len(steps):
+    for name, rows in splits.items():
+        if not len(rows):
             raise UserError(
                 f"The {name} split has no step with {horizon} of records after it. Use a longer "
                 "log or a shorter horizon.length, or move dataset.validation_start and test_start."

@@ -1,0 +1,113 @@
+"""What the networks share: how they are trained on sampled steps, and how they score."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated
+
+import numpy as np
+import torch
+from pydantic import Field, PositiveFloat
+from torch import Tensor, nn
+
+from aeroprog.nn import training
+from aeroprog.settings import ClassLoss, Schedule
+from aeroprog.studies.rare_failure.baselines import Model, chunks
+from aeroprog.studies.rare_failure.features import Steps, Task
+from aeroprog.studies.rare_failure.networks import Classifier
+from aeroprog.studies.rare_failure.sampling import Sampler, suspicion
+
+Inputs = Callable[[int, np.ndarray], list[Tensor]]  # for the network so numbered, of these steps
+Size = Annotated[int, Field(gt=0, le=1024)]
+
+
+class _Epochs:
+    """Batches of freshly drawn steps each epoch, or of one fixed draw."""
+
+    def __init__(
+        self,
+        sampler: Sampler,
+        inputs: Callable[[np.ndarray], list[Tensor]],
+        classes: np.ndarray,
+        size: int,
+        seed: int,
+        fixed: bool,
+    ) -> None:
+        self.draws, self.inputs, self.classes = sampler, inputs, torch.from_numpy(classes)
+        self.size, self.seed, self.fixed, self.epoch = size, seed, fixed, 0
+
+    def __len__(self) -> int:
+        return -(-len(self.draws) // self.size)
+
+    def __iter__(self) -> Iterator[training.Batch]:
+        self.epoch += not self.fixed
+        rng = np.random.default_rng([self.seed, self.epoch])
+        rows, weights = self.draws.draw(rng)
+        for batch in chunks(rng.permutation(len(rows)), self.size):
+            picked = rows[batch]
+            yield *self.inputs(picked), self.classes[picked], torch.from_numpy(weights[batch])
+
+
+@dataclass(kw_only=True)
+class Network(Model):
+    """A network per component, or one for all of them, trained on sampled steps."""
+
+    multiclass: bool
+    negatives_per_positive: PositiveFloat | None
+    loss: ClassLoss
+    trainer: Schedule
+    seed: int
+
+    @abstractmethod
+    def network(self, number: int, outputs: int) -> nn.Module: ...
+
+    @abstractmethod
+    def inputs(self, steps: Steps) -> Inputs: ...
+
+    def targets(self, task: Task) -> dict[str, np.ndarray]:
+        """Each network's name and (steps, outputs) labels."""
+        if self.multiclass:
+            return {"all components": task.labels}
+        return {name: task.labels[:, [i]] for i, name in enumerate(task.components)}
+
+    def fit(self, task: Task) -> None:
+        inputs = self.inputs(task.steps)
+        per_positive = None if self.trainer.name == "paper" else self.negatives_per_positive
+        self.weights: list[training.Weights] = []
+        for number, (name, labels) in enumerate(self.targets(task).items()):
+            positive, self.outputs = labels.sum(1) > 0, labels.shape[1]
+            classes = np.zeros(len(labels), int)
+            # Where two components' warnings overlap, the step goes to one of them at random.
+            lots = np.random.default_rng(self.seed).random((positive.sum(), self.outputs))
+            classes[positive] = (labels[positive] * lots).argmax(1) + 1
+            hardness = suspicion(task, positive)
+            train, validation = (
+                _Epochs(
+                    Sampler(rows, positive, hardness, per_positive),
+                    partial(inputs, number),
+                    classes,
+                    size,
+                    self.seed,
+                    fixed,
+                )
+                for rows, size, fixed in [
+                    (task.train, self.trainer.batch_size, False),
+                    (task.validation, 1024, True),
+                ]
+            )
+            torch.manual_seed(self.seed)
+            network = self.network(number, self.outputs)
+            training.fit(Classifier(network, self.trainer, self.loss), train, validation, name)
+            self.weights.append(training.weights_of(network))
+
+    def score(self, steps: Steps, rows: np.ndarray) -> np.ndarray:
+        """Each component's log-odds."""
+        torch.set_num_threads(self.trainer.threads)
+        inputs, columns = self.inputs(steps), []
+        for number, weights in enumerate(self.weights):
+            network = training.with_weights(self.network(number, self.outputs), weights)
+            logits = torch.cat([network(*inputs(number, part)) for part in chunks(rows, 512)])
+            shares = nn.functional.pad(logits.double(), (1, 0)).softmax(1)[:, 1:]
+            columns.append(shares.logit(1e-15).numpy())
+        return np.hstack(columns)

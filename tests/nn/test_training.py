@@ -1,0 +1,69 @@
+import math
+from dataclasses import replace
+
+import pytest
+import torch
+
+from aeroprog.journal import Curve, Journal
+from aeroprog.nn.losses import class_loss
+from aeroprog.nn.training import Batches, Learner, fit
+from aeroprog.settings import ClassLoss, Schedule
+
+SCHEDULE = Schedule(epochs=40, batch_size=4, learning_rate=0.1, patience=3)
+ONES = torch.ones(4, 1)
+
+
+class Regression(Learner):
+    def __init__(self, schedule):
+        super().__init__(torch.nn.Linear(1, 1, bias=False), schedule)
+        torch.nn.init.zeros_(self.network.weight)
+
+    def loss(self, batch):
+        return (self.network(batch[0]) - batch[1]).square().mean()
+
+
+def train(journal, schedule=SCHEDULE):
+    """Training pulls the weight from 0 to 5, past the validation optimum at 1."""
+    learner = Regression(schedule)
+    with journal.stage("fit"):
+        fit(learner, Batches(ONES, 5 * ONES, size=4), Batches(ONES, ONES, size=4), "line")
+    return learner.network.weight.item()
+
+
+def test_it_stops_early_and_restores_the_best_weights():
+    assert train(journal := Journal()) == pytest.approx(1, abs=0.05)
+    assert len(journal.curves[0].validation) == 13
+
+
+def test_an_interrupted_training_resumes_to_the_same_result(tmp_path):
+    def interrupt(what, share):
+        if share and share > 0.15:
+            raise SystemExit
+
+    schedule = replace(SCHEDULE, checkpoint=True)
+    with pytest.raises(SystemExit):
+        train(Journal(interrupt, tmp_path), schedule)
+    shares, undisturbed = [], Journal()
+    resumed = Journal(lambda what, share: shares.append(share), tmp_path)
+    assert train(resumed, schedule) == train(undisturbed)
+    assert resumed.curves == undisturbed.curves
+    assert shares[1] == 7 / 40
+
+
+def test_no_batch_is_left_with_one_row():
+    assert [len(rows) for (rows,) in Batches(torch.arange(9), size=4)] == [3, 3, 3]
+
+
+def test_still_improving():
+    assert Curve("a", [], [4, 3, 2, 1]).still_improving
+    assert not Curve("a", [], [4, 2, 1, 0.999]).still_improving
+
+
+def test_focal_loss_by_hand():
+    logits = torch.tensor([[0.0, math.log(3)]] * 2)  # the rare class has p = 0.75
+    losses = class_loss(
+        logits, torch.tensor([1, 0]), ClassLoss(name="focal", gamma=2, positive_weight=5)
+    )
+    assert losses.tolist() == pytest.approx(
+        [-5 * 0.25**2 * math.log(0.75), -(0.75**2) * math.log(0.25)]
+    )

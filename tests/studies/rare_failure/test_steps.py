@@ -1,0 +1,108 @@
+"""Labels, features and event counts, on logs small enough to work out by hand."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from aeroprog.config import Composer
+from aeroprog.parts import build_dataset
+from aeroprog.settings import Horizon
+from aeroprog.studies.rare_failure import metrics
+from aeroprog.studies.rare_failure.features import Features
+from aeroprog.studies.rare_failure.labels import coming_failure, split
+from aeroprog.studies.rare_failure.sampling import Sampler
+from aeroprog.studies.rare_failure.timeline import lay_out
+
+START = pd.Timestamp("2020-01-01")
+TWO_LEGS = Horizon(length=2, unit="legs")
+
+
+def table(days, **columns):
+    return pd.DataFrame({"asset": "A", "time": START + pd.to_timedelta(days, "D"), **columns})
+
+
+@pytest.fixture(scope="module")
+def logs():
+    """A leg a day for 21 days; a failure late on day 5, and a scheduled removal on day 9."""
+    return build_dataset(Composer().job(["dataset=own_logs"])).read(
+        {
+            "legs": table(np.arange(21)),
+            "messages": table([0.1, 5.1, 5.2, 5.79, 5.9], code=["a", "a", "a", "test", "test"]),
+            "removals": table([5.8, 9.5], component="V", reason=["leak", "Scheduled"]),
+        }
+    )
+
+
+@pytest.mark.parametrize(
+    ("by_leg", "horizon", "positive"),
+    [
+        (True, TWO_LEGS, [4, 5]),
+        (True, Horizon(length=3, unit="days"), [3, 4, 5]),
+        (False, Horizon(length=1, unit="days"), [4]),
+    ],
+)
+def test_only_unscheduled_removals_make_positive_steps(logs, by_leg, horizon, positive):
+    timeline = lay_out(logs, logs.end, by_leg, guarded=True)
+    assert np.flatnonzero(coming_failure(timeline, "V", horizon) >= 0).tolist() == positive
+
+
+def test_messages_of_the_removal_itself_come_after_it(logs):
+    assert list(lay_out(logs, logs.end, True, guarded=True).messages.step) == [0, 5, 5, 6, 6]
+    assert list(lay_out(logs, logs.end, True, guarded=False).messages.step) == [0, 5, 5, 5, 5]
+
+
+def test_no_label_window_crosses_a_split(logs):
+    splits = split(lay_out(logs, logs.end, True, True), logs, Horizon(length=1, unit="legs"), True)
+    assert [steps.tolist() for steps in splits.values()] == [[*range(11)], [12], [*range(14, 20)]]
+
+
+def test_counts_and_ages_know_only_the_past(logs):
+    timeline = lay_out(logs, logs.end, True, guarded=True)
+    features = Features.fit(timeline, logs, np.arange(6), ["V"])
+    steps = features.steps(timeline, logs)
+    assert features.codes == ["a"]
+    assert steps.counts[[5, 6]].toarray().tolist() == [[2, 0], [0, 2]]
+    np.testing.assert_allclose(steps.age[[5, 6, 9, 10], 0], [np.nan, 0.2, 3.2, 0.5], rtol=1e-4)
+    assert steps.window(np.array([1]), 3).tolist() == [[-1, 0, 1]]
+
+
+def test_consecutive_alerts_are_one_episode():
+    #        false       caught, with an early start    missed   false
+    alert = [1, 1, 0, 1, 1, 1, 0, 0, 0, 1]
+    label = [0, 0, 0, 0, 1, 1, 0, 1, 0, 0]
+    removal = START + pd.to_timedelta([None] * 4 + [5, 5, None, 7, None, None], "D")
+    rows = table(np.arange(10), component="V", label=label, score=np.array(alert) * 0.8 + 0.1)
+    rows = rows.assign(
+        alert=np.array(alert, bool), removal=removal, steps_to_removal=[0] * 4 + [2, 1, 0, 1, 0, 0]
+    )
+    scores = metrics.metrics(rows)
+    expected = {"caught": 1, "removals": 2, "false_alerts_per_1000": 200, "lead_steps": 2}
+    expected |= {"precision": 2 / 6, "recall": 2 / 3, "fpr": 4 / 7, "fnr": 1 / 3}
+    expected |= {
+        "g_mean_precision_recall": (2 / 9) ** 0.5,
+        "g_mean_sensitivity_specificity": (2 / 7) ** 0.5,
+    }
+    assert {name: scores[name] for name in expected} == pytest.approx(expected)
+    curve = metrics.event_curve(rows)
+    assert curve[["missed", "false_alerts"]].to_numpy().tolist() == [[2, 0], [1, 2], [0, 0]]
+
+
+def test_the_weighted_sample_estimates_the_mean_of_all_steps():
+    rng = np.random.default_rng(0)
+    values = rng.exponential(size=50_000)
+    sampler = Sampler(np.arange(len(values)), rng.random(len(values)) < 0.01, values, 3)
+    rows, weights = sampler.draw(rng)
+    assert len(rows) == len(sampler) < len(values) / 10
+    assert values[rows].mean() > 1.5 * values.mean()
+    assert np.mean(values[rows] * weights) == pytest.approx(values.mean(), rel=0.01)
+
+
+@pytest.mark.parametrize(("fleet", "legs"), [("sim_a330", 360_575), ("sim_a320", 389_829)])
+def test_the_simulated_fleets_have_the_published_size(fleet, legs):
+    dataset = build_dataset(Composer().job([f"dataset={fleet}"]))
+    tables = dataset.source()
+    assert 0.7 * len(tables["legs"]) == pytest.approx(legs, rel=0.03)
+    failures = tables["removals"].query("reason == 'unscheduled'").component.value_counts()
+    assert (10 * failures / len(tables["legs"])).to_dict() == pytest.approx(
+        dataset.shares, rel=0.15
+    )

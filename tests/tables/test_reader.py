@@ -1,0 +1,147 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from aeroprog.errors import UserError
+from aeroprog.tables.findings import Findings
+from aeroprog.tables.layout import Conventions, Layout, Names
+from aeroprog.tables.reader import Reader
+from aeroprog.tables.recording import read_recording
+from aeroprog.tables.writing import write_csv
+
+LAYOUT = Layout({"asset": "id", "time": "time"}, {"hours": "hours", "code": "id"})
+CLEAN = "asset,time,hours,code\nÖ-1,2021-01-14 15:30,5210.5,0036\nNA,2021-02-03 00:00,2,12E4\n"
+EXPECTED = [
+    ["Ö-1", pd.Timestamp("2021-01-14 15:30"), 5210.5, "0036"],
+    ["NA", pd.Timestamp("2021-02-03"), 2.0, "12E4"],
+]
+
+
+def read(folder, content, **conventions):
+    (folder / "log.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+    reader = Reader(folder, {"log": LAYOUT}, Conventions(**conventions))
+    return reader.table("log"), reader.findings
+
+
+def column(name, values, **conventions):
+    frame = pd.DataFrame({"asset": [f"A{i}" for i in range(len(values))], "time": "2020-01-01"})
+    source = {"log": frame.assign(**{name: values})}
+    return list(Reader(source, {"log": LAYOUT}, Conventions(**conventions)).table("log")[name])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.rstrip(),
+        "Fleet log, January\n\n" + CLEAN.replace("\nNA", "\n\n,,,\nasset,time,hours,code\nNA"),
+        "Änderungen;;;\r\n ASSET ;Time;Hours;Code\r\nÖ-1 ;14.01.2021 15:30;5.210,5;0036\r\n"
+        "NA;03.02.2021;2;12E4\r\n".encode("cp1252"),
+        ',code,hours,time,asset\n0,0036,5210:30,"Jan 14, 2021 3:30 PM",Ö-1\n1,12E4,2:00,2/3/21,NA\n'.replace(
+            "2/3/21", "3 Feb 2021"
+        ),
+    ],
+)
+def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, content):
+    table, findings = read(tmp_path, content)
+    assert table.to_numpy().tolist() == EXPECTED
+    assert findings.rejected.empty
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
+def test_workbooks_and_parquet(tmp_path, suffix):
+    frame = pd.DataFrame(EXPECTED, columns=["asset", "time", "hours", "code"])
+    if suffix == "parquet":
+        frame.to_parquet(tmp_path / "LOG.parquet")
+    else:
+        with pd.ExcelWriter(tmp_path / "Log.xlsx") as book:
+            pd.DataFrame({"Read me": ["notes"]}).to_excel(book, sheet_name="cover")
+            frame.to_excel(book, sheet_name="data", startrow=2, index=False)
+    assert (
+        Reader(tmp_path, {"log": LAYOUT}, Conventions()).table("log").to_numpy().tolist()
+        == EXPECTED
+    )
+
+
+def test_each_rejected_row_has_its_line_and_reason(tmp_path):
+    rows = ['A,2021-01-01,1,"two\nlines"', "B,2021-02-30,1,x", ",2021-01-01,1,x", "C,2021-01-01"]
+    rows += ["C,2021-01-01", "D,2021-01-01,1,x,extra", *(f"E,2021-01-0{d},1,x" for d in "123")]
+    table, findings = read(tmp_path, "\n".join(["asset,time,hours,code", *rows]))
+    assert list(table.asset) == ["A", "C", "E", "E", "E"]
+    assert findings.rejected[["line", "reason"]].to_numpy().tolist() == [
+        [4, "time '2021-02-30' is not a date"],
+        [5, "asset is empty"],
+        [7, "repeats an earlier row"],
+        [8, "has more cells than the header"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("asset,time\nA,03/04/2022\n", r"line 2: '03/04/2022' in column 'time'.*dataset.dayfirst"),
+        ("asset,time\nA,13/04/2022\nA,04/13/2022\n", "another order"),
+        ("asset;time;hours\nA;2022-01-01;1.234\n", r"'1.234' in column 'hours'.*dataset.decimal"),
+        ("Tail,time\nA,2022-01-01\n", r"Found: Tail, time.*dataset.tables.log.columns.asset="),
+        ("asset,time\nA,2022-01-01T01:00+02:00\nA,2022-01-01 05:00\n", "dataset.timezone"),
+        ("asset,time\nA,soon\n", "Most rows of log.csv"),
+        ('asset,time\nA,"2022-01-01\nB,2022-01-02\n', "never closed"),
+        ("", "log.csv is empty"),
+    ],
+)
+def test_an_ambiguous_or_broken_file_names_its_cause(tmp_path, content, message):
+    with pytest.raises(UserError, match=message):
+        read(tmp_path, content)
+
+
+def test_settings_settle_the_ambiguity_and_map_names(tmp_path):
+    names = {"log": Names(columns={"asset": "Tail"})}
+    content = "tail;time;hours\nA;03/04/2022;1.234\n"
+    table, _ = read(tmp_path, content, dayfirst=True, decimal="comma", tables=names)
+    assert table.to_numpy().tolist() == [["A", pd.Timestamp("2022-04-03"), 1234.0]]
+
+
+def test_time_zones_become_utc():
+    stated = ["2022-07-01T14:00:00+02:00", "2022-07-01 12:00Z", "1656676800", "2022-07-01 14:00"]
+    assert set(column("time", stated, timezone="Europe/Berlin")) == {
+        pd.Timestamp("2022-07-01 12:00")
+    }
+
+
+def test_spellings_of_one_tail_are_merged():
+    assert column("code", ["D-ABC", "d-abc ", "D-ABC", "D- ABC", "0036", "36"]) == [
+        *["D-ABC"] * 4,
+        "0036",
+        "36",
+    ]
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(
+    st.datetimes(pd.Timestamp("1975"), pd.Timestamp("2030")),
+    st.sampled_from(["%d/%m/%Y %H:%M", "%d-%b-%y %I:%M %p", "%A, %B %d, %Y %H:%M", "%Y%m%d %H:%M"]),
+)
+def test_any_date_survives_its_spelling(moment, spelling):
+    assert column("time", [moment.strftime(spelling)], dayfirst=True) == [
+        pd.Timestamp(moment).floor("min")
+    ]
+
+
+def test_a_recording_keeps_its_blank_ticks_and_drops_its_units(tmp_path):
+    (path := tmp_path / "flight.csv").write_text(
+        "#Alt, Oil T\n#ft, deg F\n , \n812.0, \n813.5, 99\n"
+    )
+    frame = read_recording(path, Conventions(), Findings())
+    assert list(frame) == ["Alt", "Oil T"]
+    np.testing.assert_array_equal(frame, [[np.nan, np.nan], [812, np.nan], [813.5, 99]])
+
+
+def test_written_text_stays_text_and_in_its_folder(tmp_path):
+    path = write_csv(pd.DataFrame({"=x": ["=1+1", "A"], "n": [-1.5, 2]}), tmp_path, "../x")
+    assert path.parent == tmp_path
+    assert path.read_text().splitlines() == ["'=x,n", "'=1+1,-1.5", "A,2.0"]

@@ -1,0 +1,116 @@
+"""From an installed wheel to an answer, with the commands that the guides give."""
+
+import os
+import re
+import shlex
+import socket
+import subprocess
+import sys
+import urllib.request
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import aeroprog
+from aeroprog.catalogue import Catalogue
+from aeroprog.config import Composer
+from aeroprog.parts import build_dataset
+from tests.case import STUDIES, case_of
+from tests.shell import QUICK, call, run_id, start, wait_for
+
+ROOT = Path(__file__).parents[1]
+SCRIPT, FORMULA = "<script>alert(1)</script>", "=1+1"
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """An environment in which `aeroprog` is the wheel's copy."""
+    site = tmp_path_factory.mktemp("site")
+    pip = [sys.executable, "-m", "pip", "install", "-q", "--no-index", "--no-deps"]
+    subprocess.run([*pip, "--no-build-isolation", "--target", site, ROOT], check=True)
+    assert (site / "aeroprog" / "conf" / "config.yaml").exists()
+    return {"PYTHONPATH": str(site)}
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_the_guide_goes_from_template_to_answer(study, installed, tmp_path):
+    guide = (ROOT / "docs" / "guides" / f"{study}.md").read_text()
+    block = re.search(r"```\w*\n(aeroprog template.*?)```", guide, re.S)[1]
+    commands = [shlex.split(line, comments=True)[1:] for line in block.splitlines()]
+    assert [words[0] for words in commands] == ["template", "check", "run", "predict"]
+    out = ""
+    for words in commands:
+        words = [run_id(out) if word == "RUN_ID" else word for word in words]
+        out, err = call(*words, cwd=tmp_path, env=installed)
+        assert err == ""
+    answer = tmp_path / commands[-1][commands[-1].index("--out") + 1]
+    assert "Trained on your own files" in (answer / "index.html").read_text()
+    assert all(len(pd.read_csv(path)) for path in answer.glob("*.csv"))
+    assert list(answer.glob("*.csv"))
+
+
+@pytest.mark.parametrize("experiment", Catalogue()["experiment"])
+def test_every_experiment_runs(experiment, run, public):
+    job = Composer().job([f"+experiment={experiment}"])
+    smoke = case_of(job.study).smoke
+    if build_dataset(job).origin == "public":
+        public("")
+        smoke = ["trainer=smoke"]
+    outcome = run(experiment, *smoke)
+    assert f"test/{outcome.summary()['headline'][0]}" in outcome.metrics
+
+
+def test_hostile_names_stay_text(run, tmp_path, page):
+    tables = build_dataset(Composer().job(QUICK)).source()
+    renamed = {"asset": {"AC001": SCRIPT, "AC002": FORMULA}}
+    tables = {name: table.replace(renamed) for name, table in tables.items()}
+    model = aeroprog.load(run("ae_cnn_bgru_a330", *QUICK).folder)
+    (watch_list, *_, index), _ = model.write(tables, tmp_path, as_of="2016-01-01")
+    assert {SCRIPT, f"'{FORMULA}"} < set(pd.read_csv(watch_list).asset)
+    dialogs, requests = [], []
+    page.on("dialog", dialogs.append)
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(index.as_uri())
+    assert SCRIPT in page.inner_text("body")
+    assert "simulated data" in page.inner_text("thead .banner")
+    assert (dialogs, page.locator("script").count(), requests) == ([], 0, [index.as_uri()])
+
+
+def test_a_run_opens_no_connection(tmp_path):
+    hook = "import os, sys\n" + (
+        "sys.addaudithook(lambda event, args: event in ('socket.connect', 'socket.getaddrinfo') and os._exit(9))"
+    )
+    (tmp_path / "sitecustomize.py").write_text(hook)
+    words = ["run", *QUICK[1:3], "trainer=smoke"]
+    out, _ = call(*words, cwd=tmp_path, env={"PYTHONPATH": str(tmp_path)})
+    assert "message_count" in Path(re.search("report: (.*)", out)[1]).read_text()
+
+
+def test_the_mlflow_ui_shows_and_compares_runs(run, output_dir, page):
+    outcomes = [run("ae_cnn_bgru_a330", *QUICK, f"seed={seed}") for seed in (11, 12)]
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        address = f"http://127.0.0.1:{(port := probe.getsockname()[1])}"
+
+    def answers():
+        with suppress(OSError):
+            return urllib.request.urlopen(f"{address}/health").status == 200
+
+    server = start("ui", "--output-dir", output_dir, "--port", port)
+    try:
+        wait_for(answers)
+        page.route(lambda url: not url.startswith(address), lambda route: route.abort())
+        search = f"{address}/api/2.0/mlflow/experiments/get-by-name?experiment_name=rare_failure"
+        experiment = page.request.get(search).json()["experiment"]["experiment_id"]
+        page.goto(f"{address}/#/experiments/{experiment}/runs")
+        page.get_by_text(outcomes[0].job.name).first.wait_for(timeout=90_000)
+        ids = ",".join(f'"{outcome.run_id}"' for outcome in outcomes)
+        page.goto(f'{address}/#/compare-runs?runs=[{ids}]&experiments=["{experiment}"]')
+        page.get_by_text("Comparing 2 Runs").first.wait_for(timeout=90_000)
+        page.get_by_text("test/ap", exact=True).first.wait_for()
+    finally:
+        server.terminate()
+        server.communicate()
+    with pytest.raises(ProcessLookupError):
+        os.killpg(server.pid, 0)
