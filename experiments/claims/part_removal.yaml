@@ -84,14 +84,14 @@ claims:
     kind: asserted
     where: Sections 3.2 and 5
     data: [sim_mro]
-    run: protocol=paper model.per_part_number=true model.min_leaf=1 model.trees=50
+    run: protocol=paper model.per_part_number=true model.trees=50
     metric: test/auc_rare
     against: [{run: model.latent_dim=null}]
   - says: A latent size of 16 is the best of 8, 16, 32 and 64, under the paper's protocol
     kind: asserted
     where: Section 4.1
     data: [sim_mro]
-    run: protocol=paper
+    run: protocol=paper model.trees=50
     metric: test/auc
     against: [{run: model.latent_dim=8}, {run: model.latent_dim=32}, {run: model.latent_dim=64}]
   - says: DeepHit beats a Weibull for each part number
@@ -123,9 +123,10 @@ comparisons:
     data: [sim_mro]
     jobs: ["protocol=forecast,paper dataset.signal=1.0,0.0"]
     metrics: [test/auc, test/f1, test/12_months/auc]
-  - title: latent size, under the paper's protocol
+  - title: latent size
+    text: Under the paper's protocol, with forests of 50 trees.
     data: [sim_mro]
-    jobs: ["protocol=paper model.latent_dim=8,16,32,64,null"]
+    jobs: ["protocol=paper model.trees=50 model.latent_dim=8,16,32,64,null"]
     metrics: [test/reconstruction_mse, test/auc_common, test/auc_rare]
     sweep: latent_dim
   - title: DeepHit on the survival benchmarks
@@ -150,5 +151,5 @@ deviations:
   - DeepHit's 50 quantile bins, alpha and sigma (0.1 each) are ours, as are its input standardisation and its interpolation between 8 times (model.knots=null removes it).
   - Demand is the sum of risks. Eq. 7's count over a threshold is reported beside it.
   - The autoencoder's ReLU and weight decay of 1e-5 are ours.
-  - Classifiers are pooled over part numbers (model.per_part_number=true separates them) and see at most 50,000 rows. A tree of the forest draws 5,000 rows and keeps 20 to a leaf.
+  - Classifiers are pooled over part numbers (model.per_part_number=true separates them) and see at most 50,000 rows. In a forecast, a tree of the forest draws 5,000 rows and keeps 20 to a leaf.
   - The default schedules are 5 or 6 epochs of a one-cycle learning rate. trainer=paper runs the published 200.

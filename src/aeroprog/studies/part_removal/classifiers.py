@@ -12,12 +12,14 @@ import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
 
+from aeroprog import settings
 from aeroprog.errors import UserError
 from aeroprog.studies.part_removal.features import Encoder
 from aeroprog.studies.part_removal.protocols import Splits
 
 # A part number with fewer training rows is left to the pooled classifier.
 MIN_OWN_ROWS = 10
+FORECAST_LEAF, FORECAST_ROWS = 20, 5000
 
 
 class Code(Protocol):
@@ -110,16 +112,20 @@ class Tree(Classifier):
 
 @dataclass(kw_only=True)
 class Forest(Classifier):
+    """Trees are fully grown under the paper's protocol. A forecast's noisy labels need less."""
+
+    protocol: settings.Protocol
     trees: PositiveInt = 200
-    min_leaf: PositiveInt = 1
+    min_leaf: PositiveInt | None = None
     rows_per_tree: PositiveInt | None = None
 
     def estimator(self, rows: int) -> Any:
         from sklearn.ensemble import RandomForestClassifier
 
+        leaf, drawn = (1, rows) if self.protocol == "paper" else (FORECAST_LEAF, FORECAST_ROWS)
         return RandomForestClassifier(
             self.trees,
-            min_samples_leaf=self.min_leaf,
-            max_samples=min(self.rows_per_tree or rows, rows),
+            min_samples_leaf=self.min_leaf or leaf,
+            max_samples=min(self.rows_per_tree or drawn, rows),
             random_state=self.seed,
         )
