@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aeroprog.studies.health_stage.lives import cut_into_lives, fit_weibull
+from aeroprog.studies.health_stage.lives import cut_into_lives, failure_intervals, fit_weibull
 from aeroprog.studies.health_stage.stages import (
     UNKNOWN,
     Stages,
@@ -64,6 +64,7 @@ def test_lives_are_cut_at_each_action_on_their_own_side(lives):
     assert lives.rows["age"].tolist() == [0, 10, 0, 5, 0]
     assert lives.rows["remaining"].tolist() == [20, 10, 5, 70, 80]
     assert lives.rows["removed"].tolist() == [True, True, False, False, False]
+    assert failure_intervals(lives.rows).tolist() == [1, 1, 2, 2, 3]
 
 
 def test_a_removal_in_a_cycle_comes_after_that_cycles_reading():

@@ -15,7 +15,7 @@ _compile = numba.njit(cache=True, nogil=True, error_model="numpy")
 def trends(life: np.ndarray, window: int | None) -> np.ndarray:
     """The trend of each column of `life` (readings, indicators), skipping NaN.
 
-    Each value comes from the past `window` readings; with None, from the whole life.
+    Each value comes from the past `window` readings; with None, from all of them.
     """
     fitted = np.full(life.shape, np.nan)
     for column, values in enumerate(life.T):

@@ -11,7 +11,7 @@ from pydantic import PositiveInt
 from aeroprog import journal
 from aeroprog.errors import UserError, listing
 from aeroprog.studies.health_stage.cache import Cache, code_digest, digest, workers
-from aeroprog.studies.health_stage.lives import Lives, life_slices
+from aeroprog.studies.health_stage.lives import Lives, failure_intervals, life_slices
 from aeroprog.studies.health_stage.stages import UNKNOWN, Stages, known_stage
 
 OUTLIER_SDS = 10
@@ -71,7 +71,7 @@ class Features:
     """The fitted steps. Training and prediction both go through `transform`."""
 
     settings: FeatureSettings
-    whole_life_acd: bool  # as in the paper, which lets each reading see the rest of its life
+    interval_acd: bool  # as in the paper, which lets each reading see up to the next removal
     names: list[str]
     regular: list[str]  # those that nearly every training reading has
     conditions: list[str]
@@ -89,7 +89,7 @@ class Features:
             )
         life, settings = lives.rows["life"], self.settings
         scaled = self.scaled(lives)
-        trend = self._trend(scaled, life, cache) if settings.acd else scaled
+        trend = self._trend(scaled, lives.rows, cache) if settings.acd else scaled
         early = life.groupby(life).cumcount() < settings.start_readings
         first = pd.DataFrame(scaled).where(early, axis=0)
         start = first.fillna(0).groupby(life).cumsum() / first.notna().groupby(life).cumsum()
@@ -108,10 +108,10 @@ class Features:
         scaled[condition < 0] = np.nan
         return scaled.clip(-OUTLIER_SDS, OUTLIER_SDS)
 
-    def _trend(self, scaled: np.ndarray, life: pd.Series, cache: Cache) -> np.ndarray:
-        window = None if self.whole_life_acd else self.settings.acd_window
+    def _trend(self, scaled: np.ndarray, rows: pd.DataFrame, cache: Cache) -> np.ndarray:
+        window = None if self.interval_acd else self.settings.acd_window
         method = digest(code_digest("acd.py"), f"{window} {scaled.shape[1]}")
-        parts = life_slices(life)
+        parts = life_slices(failure_intervals(rows) if self.interval_acd else rows["life"])
         keys = [digest(method, scaled[part].tobytes()) for part in parts]
         known = cache.get(keys)
         if missing := {k: part for k, part in zip(keys, parts, strict=True) if k not in known}:
@@ -140,7 +140,7 @@ def fit_features(
     centre, scale, age = by_condition.mean()[names], by_condition.std()[names], train.rows["age"]
     features = Features(
         settings=replace(settings, life_context=False) if paper else settings,
-        whole_life_acd=paper,
+        interval_acd=paper,
         names=names,
         regular=[name for name in names if train.indicators[name].notna().mean() >= 0.9],
         conditions=list(centre.index),

@@ -15,7 +15,7 @@ from aeroprog.studies.health_stage.study import Fitted
 from aeroprog.study import Forecast
 from aeroprog.tables.reader import fold
 
-RISK_PLOTS = 24
+RISK_PLOTS = 12
 
 
 class StageForecast(Forecast):
@@ -64,7 +64,7 @@ class StageForecast(Forecast):
             Section(
                 "Shortest expected life first",
                 summary,
-                answers.round(dict.fromkeys(stages.names, 2)),
+                answers.round(dict.fromkeys(stages.names, 3)),
             )
         ]
         if not known.all():

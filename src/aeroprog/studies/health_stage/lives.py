@@ -39,6 +39,13 @@ def life_slices(life: np.ndarray | pd.Series) -> list[slice]:
     return [slice(start, stop) for start, stop in pairwise(bounds)]
 
 
+def failure_intervals(rows: pd.DataFrame) -> pd.Series:
+    """An id for each stretch between a unit's removals, which scheduled work does not end."""
+    new_unit = rows[UNIT].ne(rows[UNIT].shift()).any(axis=1)
+    after_removal = rows["removed"].shift(fill_value=False) & rows["life"].diff().ne(0)
+    return (new_unit | after_removal).cumsum()
+
+
 def elapsed(span: pd.Series) -> pd.Series:
     """A difference of times, in days; or of cycle counts, as it is."""
     return span.astype(float) if is_numeric_dtype(span) else span / DAY

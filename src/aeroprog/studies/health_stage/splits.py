@@ -7,7 +7,13 @@ import pandas as pd
 
 from aeroprog.studies.health_stage.datasets import StageRecords
 from aeroprog.studies.health_stage.flights import SIDES
-from aeroprog.studies.health_stage.lives import DAY, Lives, cut_into_lives, end_times
+from aeroprog.studies.health_stage.lives import (
+    DAY,
+    Lives,
+    cut_into_lives,
+    end_times,
+    failure_intervals,
+)
 from aeroprog.studies.health_stage.stages import UNKNOWN, Stages, known_stage
 
 VALIDATE_EVERY = 5  # of the assets, in name order
@@ -63,7 +69,7 @@ class Split:
     units: Units
     train: Lives
     validation: Lives
-    history: Lives  # the test rows, with the earlier readings of their lives
+    history: Lives  # the test rows, with the earlier readings since the last removal
     is_test: np.ndarray  # over the rows of `history`
     test_start: pd.Timestamp | None  # None where time counts cycles, and assets are held out
 
@@ -84,7 +90,7 @@ def split(records: StageRecords, stages: Stages) -> Split:
         past = units.lives(records, stages, before=test_start)
     assets = past.rows["asset"].unique()
     held_out = past.rows["asset"].isin(assets[::-VALIDATE_EVERY])
-    involved = tested.groupby(lives.rows["life"]).transform("any")
+    involved = tested.groupby(failure_intervals(lives.rows)).transform("any")
     return Split(
         units,
         past.select(~held_out),

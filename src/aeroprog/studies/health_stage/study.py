@@ -108,7 +108,7 @@ class HealthStage(Study[Data, Fitted]):
 
     def leak(self) -> str | None:
         if self.protocol == "paper":
-            return "ACD is fitted to whole lives, so each reading's trend knows when its life ends."
+            return "ACD is fitted from removal to removal, so each trend knows when the next one comes."
         return None
 
     def _stages(self, records: StageRecords) -> Stages:
