@@ -2,7 +2,7 @@
 defaults: [_period, _health_stage, _self_]
 _target_: aeroprog.studies.health_stage.sources.SimB737
 study: health_stage
-signal: 1  # 0 leaves nothing to predict
+signal: 1.0  # 0 leaves nothing to predict
 aircraft: 40
 years: 6
 flights: 12000  # thinned; the paper has 60000

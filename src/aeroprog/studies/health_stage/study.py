@@ -108,7 +108,7 @@ class HealthStage(Study[Data, Fitted]):
 
     def leak(self) -> str | None:
         if self.protocol == "paper":
-            return "ACD is fitted from removal to removal, so each trend knows when the next one comes."
+            return "ACD is fitted from removal to removal, so each trend foresees the next one."
         return None
 
     def _stages(self, records: StageRecords) -> Stages:
