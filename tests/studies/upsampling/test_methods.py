@@ -118,6 +118,16 @@ def test_cross_channel_falls_back_to_linear_where_it_has_no_experience(rough):
     assert corrections(flight).tolist() == [True, True, False]  # a, b, still
     assert not corrections(flight.set_axis(flight.index / 4)).any()
     assert not corrections(flight.assign(a=np.nan)).any()
+    assert not corrections(flight.assign(a=flight.a + 1000)).any()
+    assert corrections(flight.assign(still=8.0)).any()  # it never varied, so it is no input
+
+
+@pytest.mark.parametrize("seed", [3, 5, 8])
+def test_cross_channel_survives_manoeuvres_that_its_few_flights_lacked(seed):
+    few = STUDY.prepare(SimulatedSorties(sorties=7, seconds=20, seed=seed).load())
+    others = STUDY.prepare(SimulatedSorties(sorties=12, seed=99).load()).train
+    scores = channel_scores(STUDY.fit(model("cross_channel"), few).restore(others))
+    assert scores.mse_vs_linear.max() < 1.05
 
 
 def test_auto_chooses_per_channel_and_prefers_the_simplest_on_a_tie():

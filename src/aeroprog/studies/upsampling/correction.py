@@ -15,6 +15,7 @@ MAX_INPUT_VALUES = 20_000_000  # per packet and split; beyond it, intervals are 
 MAX_PHASES = 16
 PENALTIES = np.logspace(-9, 2, 12)
 USUALLY_KNOWN = 0.95
+REACH = 4  # times an input's largest size in training; beyond it a correction is a guess
 
 
 def collect(
@@ -47,33 +48,36 @@ def collect(
 class InputScaler:
     """Standardises intervals as the training flights were, and knows which ones it can trust."""
 
-    change_scale: np.ndarray
-    level_mean: np.ndarray
-    level_scale: np.ndarray
-    level_range: np.ndarray  # (2, channels)
+    centre: np.ndarray  # per input
+    scale: np.ndarray  # infinite for an input that never varied, which silences it
+    limit: np.ndarray  # of its standardised size
     required: np.ndarray  # channels that training almost never lacked
 
     @classmethod
     def fit(cls, seen: Intervals) -> Self:
         levels = pd.DataFrame(seen.levels)
-        mean = levels.mean().fillna(0).to_numpy()
+        centre = np.concatenate([np.zeros(seen.changes.shape[1]), levels.mean().fillna(0)])
+        centred = _centred(seen, centre)
+        largest = np.abs(centred).max(axis=0)
         # Rounding noise in a constant channel must not be scaled up to look like a signal.
-        floor = 1e-9 * np.abs(mean)
-        return cls(
-            change_scale=root_mean_square(seen.changes, axis=0),
-            level_mean=mean,
-            level_scale=np.where(levels.std() > floor, levels.std(), 1),
-            level_range=levels.agg(["min", "max"]).fillna(0).to_numpy(),
-            required=(levels.notna().mean() >= USUALLY_KNOWN).to_numpy(),
-        )
+        scale = np.where(largest > 1e-9 * np.abs(centre), root_mean_square(centred, 0), np.inf)
+        required = (levels.notna().mean() >= USUALLY_KNOWN).to_numpy()
+        return cls(centre=centre, scale=scale, limit=REACH * largest / scale, required=required)
 
     def inputs(self, seen: Intervals) -> np.ndarray:
-        """(intervals, inputs). Levels stop at the training range: a new altitude is no surprise."""
-        levels = (seen.levels.clip(*self.level_range) - self.level_mean) / self.level_scale
-        return np.hstack([seen.changes / self.change_scale, np.where(np.isnan(levels), 0, levels)])
+        """(intervals, inputs). None is clipped: that would break the relations between them."""
+        return _centred(seen, self.centre) / self.scale
 
-    def familiar(self, seen: Intervals) -> np.ndarray:
-        return seen.regular & ~np.isnan(seen.levels[:, self.required]).any(axis=1)
+    def familiar(self, seen: Intervals, inputs: np.ndarray) -> np.ndarray:
+        """Which intervals are enough like the training ones to be corrected."""
+        lacking = np.isnan(seen.levels[:, self.required]).any(axis=1)
+        return seen.regular & ~lacking & (np.abs(inputs) <= self.limit).all(axis=1)
+
+
+def _centred(seen: Intervals, centre: np.ndarray) -> np.ndarray:
+    values = np.hstack([seen.changes, seen.levels]) - centre
+    values[np.isnan(values)] = 0
+    return values
 
 
 def root_mean_square(values: np.ndarray, axis: int | tuple[int, ...]) -> np.ndarray:

@@ -47,7 +47,7 @@ class Corrector:
         inputs = self.scaler.inputs(seen)
         network = with_weights(CorrectionMLP(**self.sizes), self.weights)
         total = np.tensordot(inputs, self.ridge, 1) + _apply(network, inputs) * self.network_scale
-        return total * self.scaler.familiar(seen)[:, None, None]
+        return total * self.scaler.familiar(seen, inputs)[:, None, None]
 
 
 @dataclass(kw_only=True)

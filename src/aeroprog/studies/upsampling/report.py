@@ -84,7 +84,7 @@ class PerAxis(Sweep):
         )
         page = [
             Section("The winner per channel", text, table, figures.scores_by_channel(scores)),
-            Section("R²", r2.map("{:.6f}".format).reset_index()),
+            Section("R²", r2.map("{:.8f}".format).reset_index()),
             Section("Over all channels", self.table(outcomes)),
             *_details({name: group[0].predictions() for name, group in groups.items()}),
         ]
