@@ -49,7 +49,8 @@ def test_a_mistake_is_named_with_its_remedy(composer, arguments, message):
         composer.plan(arguments.split())
 
 
-def test_a_mistake_is_found_before_any_heavy_import():
+def test_a_mistake_is_found_before_any_heavy_import(monkeypatch):
+    monkeypatch.delenv("AEROPROG_DEBUG", raising=False)
     script = (
         "import atexit, sys, aeroprog.cli\n"
         "atexit.register(lambda: print({'torch', 'mlflow', 'pandas', 'numpy'} & set(sys.modules)))\n"

@@ -1,6 +1,7 @@
 """The command line. Commands import what they need only once their arguments are known to be good."""
 
 import argparse
+import io
 import os
 import signal
 import sys
@@ -81,6 +82,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     if not words or words[0] not in parsers:
         top.parse_args(words)  # prints the help or the error, and exits
     arguments = parsers[words[0]].parse_intermixed_args(words[1:])
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal lacks is no error
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Lightning would turn SIGTERM into a clean exit, and Ctrl-C into its own message.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _: sys.exit(128 + number))

@@ -8,6 +8,7 @@ from typing import ClassVar, Literal
 import pandas as pd
 
 from aeroprog.errors import UserError
+from aeroprog.tables.cells import key
 from aeroprog.tables.dates import read_moment
 from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Conventions, Source
@@ -92,5 +93,7 @@ class DatedDataset(Dataset, ABC):
 
     def is_scheduled(self, reasons: pd.Series) -> pd.Series:
         """Which removals were planned. Any other reason, or none, is a failure."""
-        planned = [reason.lower() for reason in self.scheduled_reasons]
-        return reasons.astype("str").str.lower().isin(planned)
+        planned = set(map(key, self.scheduled_reasons))
+        return reasons.isin(
+            [reason for reason in reasons.dropna().unique() if key(reason) in planned]
+        )

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import yaml
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -10,8 +11,9 @@ from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf, open_dict
 
+from aeroprog.catalogue import GROUPS
 from aeroprog.errors import UserError, unknown
-from aeroprog.outcome import flatten
+from aeroprog.outcome import PLACES, flatten
 
 MAX_JOBS = 10_000
 
@@ -80,6 +82,18 @@ def apply(config: DictConfig, override: Override) -> UserError | None:
     with open_dict(config):
         OmegaConf.update(config, key, value, merge=isinstance(value, dict), force_add=True)
     return None
+
+
+def experiment_file(overrides: Sequence[str], description: str) -> str:
+    """An experiment file that does what these overrides do, wherever it is run."""
+    chosen = {key_of(override): parse(override).value() for override in overrides}
+    defaults = [chosen.pop("experiment")] if "experiment" in chosen else []
+    defaults += [{f"override /{group}": chosen.pop(group)} for group in GROUPS if group in chosen]
+    values = OmegaConf.create({"defaults": [*defaults, "_self_"]})
+    for key in chosen.keys() - set(PLACES):
+        OmegaConf.update(values, key, chosen[key])
+    body = yaml.safe_dump(OmegaConf.to_container(values), allow_unicode=True)
+    return f"# @package _global_\n# {description}\n{body}"
 
 
 def _is_internal(key: str) -> bool:

@@ -106,6 +106,13 @@ def test_settings_settle_the_ambiguity_and_map_names(tmp_path):
     assert table.to_numpy().tolist() == [["A", pd.Timestamp("2022-04-03"), 1234.0]]
 
 
+def test_numbers_as_spreadsheets_dress_them():
+    dressed = ["(3.5)", "3.5-", "$1,200.25", "1\u00a0234\u00a0567.5", "１２.５", "#DIV/0!"]
+    np.testing.assert_array_equal(
+        column("hours", dressed), [-3.5, -3.5, 1200.25, 1234567.5, 12.5, np.nan]
+    )
+
+
 def test_time_zones_become_utc():
     stated = ["2022-07-01T14:00:00+02:00", "2022-07-01 12:00Z", "1656676800", "2022-07-01 14:00"]
     assert set(column("time", stated, timezone="Europe/Berlin")) == {

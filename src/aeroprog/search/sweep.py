@@ -8,14 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-import yaml
-from omegaconf import OmegaConf
 from pydantic import PositiveFloat
 
-from aeroprog.catalogue import GROUPS
 from aeroprog.errors import UserError
-from aeroprog.outcome import PLACES, Outcome
-from aeroprog.overrides import key_of, parse
+from aeroprog.outcome import Outcome
+from aeroprog.overrides import experiment_file, key_of
 from aeroprog.reporting import plots
 from aeroprog.reporting.page import Section
 from aeroprog.search.genetic import GeneticAlgorithm, Scorer, Trial
@@ -77,7 +74,10 @@ class GeneticSearch(Sweep, GeneticAlgorithm):
         return Summary(
             table,
             sections,
-            files={"best.yaml": _experiment_file(chosen), "trials.csv": trials.to_csv(index=False)},
+            files={
+                "best.yaml": experiment_file(chosen, "The best settings of a genetic search."),
+                "trials.csv": trials.to_csv(index=False),
+            },
             metrics=scores | {f"test/{metric}": test, "trials": len(score.seen)},
         )
 
@@ -134,15 +134,3 @@ def _convergence(trials: pd.DataFrame, sign: int, metric: str) -> "Figure":
     ax.locator_params("x", integer=True)
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return figure
-
-
-def _experiment_file(overrides: Sequence[str]) -> str:
-    """An experiment file that does what these overrides do, wherever it is run."""
-    chosen = {key_of(override): parse(override).value() for override in overrides}
-    defaults = [chosen.pop("experiment")] if "experiment" in chosen else []
-    defaults += [{f"override /{group}": chosen.pop(group)} for group in GROUPS if group in chosen]
-    values = OmegaConf.create({"defaults": [*defaults, "_self_"]})
-    for key in chosen.keys() - set(PLACES):
-        OmegaConf.update(values, key, chosen[key])
-    body = yaml.safe_dump(OmegaConf.to_container(values), allow_unicode=True)
-    return f"# @package _global_\n# The best settings of a genetic search.\n{body}"

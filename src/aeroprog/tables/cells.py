@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 import chardet
 import clevercsv
@@ -22,11 +23,12 @@ SUFFIXES = (*TEXT, *WORKBOOKS, ".parquet")
 MAX_BYTES = 2 * 1024**3
 HEADER_WITHIN = 50  # lines
 OVERFLOW = "\0overflow"  # a column that marks rows with more cells than the header
+_LETTER = re.compile(r"[^\W\d_]")
 
 
 def key(name: object) -> str:
     """A name without the case, spacing and punctuation that people vary."""
-    return re.sub(r"[\W_]+", "", str(name).casefold())
+    return re.sub(r"[\W_]+", "", normalize("NFKC", str(name)).casefold())
 
 
 def read_cells(path: Path, wanted: Collection[str] = (), sheet: str | None = None) -> pd.DataFrame:
@@ -57,8 +59,8 @@ def _header_rank(wanted: Collection[str]) -> Callable[[Sequence[str]], tuple[int
     keys = {key(name) for name in wanted}
 
     def rank(row: Sequence[str]) -> tuple[int, int]:
-        words = [cell for cell in row if re.search(r"[^\W\d_]", cell)]
-        return len(keys & {key(cell) for cell in row}), len(words)
+        words = list(filter(_LETTER.search, row))
+        return len(keys & set(map(key, words))), len(words)
 
     return rank
 

@@ -34,7 +34,7 @@ def convert(
     """Convert the columns that `kinds` names."""
     settled = {name: _settle(cells[name], kind) for name, kind in kinds.items()}
     text = {
-        name: as_text(cells[name])
+        name: as_text(cells[name]) if kind in ("id", "text") else _plain(as_text(cells[name]))
         for name, kind in settled.items()
         if not _has_kind(cells[name], kind)
     }
@@ -42,6 +42,7 @@ def convert(
     values, zones = parse_times(dates, file, conventions)
     numeric = {name: text[name] for name in text if settled[name] in ("number", "hours")}
     mark = conventions.decimal or numbers.decimal_mark(numeric, file, cells.attrs.get("delimiter"))
+    unreadable = {}
     for name, kind in settled.items():
         if kind in ("id", "text"):
             values[name] = text[name].mask(text[name] == "")
@@ -50,14 +51,20 @@ def convert(
             values[name] = parse(text[name], mark)
         elif kind != "time":
             floats = cells[name].astype(float)
-            values[name] = floats.where(np.isfinite(floats))
-    unreadable = {}
+            values[name] = floats.mask(infinite := np.isinf(floats))
+            if infinite.any():
+                unreadable[name] = as_text(floats[infinite])
     for name in text:
         lost = text[name][values[name].isna()] if values[name].hasnans else text[name][:0]
         if len(lost) and len(filled := lost[~numbers.is_missing(lost)]):
             unreadable[name] = filled
     frame = pd.DataFrame({name: values[name] for name in kinds}, index=cells.index)
     return Converted(frame, unreadable, settled, zones)
+
+
+def _plain(text: pd.Series) -> pd.Series:
+    """Full-width digits and no-break spaces as ordinary ones."""
+    return text if text.str.isascii().all() else text.str.normalize("NFKC")
 
 
 def _has_kind(cells: pd.Series, kind: Kind) -> bool:
@@ -71,6 +78,7 @@ def _settle(cells: pd.Series, kind: Kind) -> Kind:
         return kind
     if is_datetime64_any_dtype(cells):
         return "time" if kind == "clock" else "id"
-    if is_numeric_dtype(cells) or numbers.looks_numeric(as_text(cells)):
+    enough = 0.5 if kind == "clock" else 0.8  # types such as 737 and A320 are ids
+    if is_numeric_dtype(cells) or numbers.numeric_share(_plain(as_text(cells))) >= enough:
         return "number"
     return "time" if kind == "clock" else "id"

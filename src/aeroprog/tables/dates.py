@@ -25,7 +25,6 @@ _COMPACT = {  # rewritten so that the pattern above reads them
     r"^((?:19|20)\d\d)(\d\d)(\d\d)[t ]?(\d\d)(\d\d)(\d\d)": r"\1-\2-\3 \4:\5:\6",
     r"^((?:19|20)\d\d)(\d\d)(\d\d)($| )": r"\1-\2-\3\4",
     r"^(\d\d?)([a-z]{3})(\d\d)": r"\1 \2 \3",
-    "[\u00a0\u202f]": " ",
 }
 _EXCEL_DAY_ZERO = pd.Timestamp("1899-12-30")
 _UNIT = "datetime64[us]"

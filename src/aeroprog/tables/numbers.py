@@ -16,6 +16,13 @@ _SPELLINGS = {
     "point": rf"[-+]?((\d+|{_GROUPED % (',', ',')})(\.\d*)?|\.\d+){_EXPONENT}",
     "comma": rf"[-+]?((\d+|{_GROUPED % ('[.]', '[.]')})(,\d*)?|,\d+){_EXPONENT}",
 }
+_DRESSING = [
+    (" ?[$€£¥] ?", ""),
+    *[(r"(\d)[ '’](\d{3})", r"\1\2")] * 2,  # twice, since the groups of a million overlap
+    ("−", "-"),
+    (r"^\((.+)\)$", r"-\1"),
+    ("^([^-]+)-$", r"-\1"),
+]
 _CLOCK = r"(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?"
 
 
@@ -24,11 +31,11 @@ def is_missing(text: pd.Series) -> pd.Series:
     return text.isna() | text.str.lower().isin(MISSING)
 
 
-def looks_numeric(text: pd.Series) -> bool:
-    """Whether most of a column's values are numbers, and not codes with leading zeros."""
-    values = _bare(text[~is_missing(text)].head(10_000))
+def numeric_share(text: pd.Series) -> float:
+    """The share of a column's distinct values that are numbers, and not codes with a leading 0."""
+    values = _bare(text[~is_missing(text)].head(10_000).drop_duplicates())
     numbers = values.str.fullmatch("|".join(_SPELLINGS.values())) & ~values.str.match(r"0\d")
-    return bool(values.empty or numbers.mean() > 0.8)
+    return float(numbers.mean()) if len(values) else 1.0
 
 
 def decimal_mark(columns: Mapping[str, pd.Series], file: str, delimiter: str | None) -> str:
@@ -67,6 +74,18 @@ def parse_numbers(text: pd.Series, mark: str) -> pd.Series:
     return _floats(valid.str.replace(thousands, "").str.replace(decimal, "."))
 
 
+def plain_floats(cells: pd.DataFrame) -> pd.DataFrame | None:
+    """The whole table as floats, if every cell is a plain finite number."""
+    try:
+        values = {
+            name: pa.array(text).cast(pa.float64()).to_numpy() for name, text in cells.items()
+        }
+    except pa.ArrowInvalid:
+        return None
+    finite = all(np.isfinite(column).all() for column in values.values())
+    return pd.DataFrame(values, index=cells.index) if finite else None
+
+
 def parse_hours(text: pd.Series, mark: str) -> pd.Series:
     """Hours, written as numbers or as H:MM."""
     parts = text[text.str.fullmatch(_CLOCK)].str.extract(_CLOCK).astype(float).fillna(0)
@@ -74,10 +93,10 @@ def parse_hours(text: pd.Series, mark: str) -> pd.Series:
 
 
 def _bare(text: pd.Series) -> pd.Series:
-    """Drop spaces and apostrophes that group digits, and straighten minus signs."""
-    grouped = text.str.replace("(\\d)[ \u00a0\u202f'’](\\d{3})", r"\1\2", regex=True)
-    again = grouped.str.replace("(\\d)[ \u00a0\u202f'’](\\d{3})", r"\1\2", regex=True)
-    return again.str.replace("−", "-")
+    """Undo the ways in which spreadsheets dress a number."""
+    for pattern, plain in _DRESSING:
+        text = text.str.replace(pattern, plain, regex=True)
+    return text
 
 
 def _floats(text: pd.Series) -> pd.Series:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -52,8 +53,11 @@ class Reader:
         for column, bad in converted.unreadable.items():
             expected = _EXPECTED[converted.kinds[column]]
             reasons = f"{column} '" + bad[bad.index.isin(frame.index)] + f"' is not {expected}"
+            if column in layout.required or (column in layout.optional and len(bad) > rows / 2):
+                frame = frame.drop(reasons.index)
+            else:  # the row's event is still worth having
+                reasons += ": only that cell is left out"
             self.findings.reject(file, reasons.index, reasons)
-            frame = frame.drop(reasons.index)
         for column in layout.required:
             if column not in layout.may_be_blank:
                 frame = self.reject(name, frame, frame[column].isna(), f"{column} is empty")
@@ -175,4 +179,4 @@ class Reader:
 
 def fold(identifier: str) -> str:
     """What all spellings of an id share. Match a trained model's ids with it."""
-    return "".join(identifier.casefold().split())
+    return "".join(normalize("NFKC", identifier).casefold().split())

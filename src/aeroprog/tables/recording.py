@@ -50,6 +50,10 @@ def read_recording(
     chosen = [c for c in cells.columns if channels is None or c in channels or c == time]
     if repeated := {c for c in chosen if chosen.count(c) > 1}:
         raise UserError(f"{file} has several columns named {listing(repeated)}. Rename them.")
+    if conventions.decimal != "comma" and cells.attrs.get("delimiter") == ",":
+        plain = numbers.plain_floats(cells[chosen])
+        if plain is not None:  # as most recorders write, and several times quicker to read
+            return plain
     kinds: dict[str, Kind] = {c: "clock" if c == time else "number" for c in chosen}
     converted = convert(cells, kinds, file, conventions)
     frame = converted.values
