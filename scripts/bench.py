@@ -55,7 +55,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as output_dir:
         show(pd.DataFrame(compare(s, data, output_dir) for s in parser.parse_args().studies))
     print(
-        "Means over seeds ± one standard error. Reached: within one of the stock score's, or better."
+        "Means over seeds ± a standard error. Reached: within the stock score's error, or better."
     )
 
 

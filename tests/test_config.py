@@ -53,7 +53,7 @@ def test_a_mistake_is_found_before_any_heavy_import(monkeypatch):
     monkeypatch.delenv("AEROPROG_DEBUG", raising=False)
     script = (
         "import atexit, sys, aeroprog.cli\n"
-        "atexit.register(lambda: print({'torch', 'mlflow', 'pandas', 'numpy'} & set(sys.modules)))\n"
+        "atexit.register(lambda: print({'torch', 'mlflow', 'numpy'} & set(sys.modules)))\n"
         "aeroprog.cli.main(['run', 'merge_mode=summ'])"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

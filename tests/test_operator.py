@@ -80,7 +80,8 @@ def test_hostile_names_stay_text(run, tmp_path, page):
 
 def test_a_run_opens_no_connection(tmp_path):
     hook = "import os, sys\n" + (
-        "sys.addaudithook(lambda event, args: event in ('socket.connect', 'socket.getaddrinfo') and os._exit(9))"
+        "sys.addaudithook(lambda event, args: "
+        "event in ('socket.connect', 'socket.getaddrinfo') and os._exit(9))"
     )
     (tmp_path / "sitecustomize.py").write_text(hook)
     words = ["run", *QUICK[1:3], "trainer=smoke"]

@@ -12,11 +12,15 @@ title: Toy
 citation: None.
 seeds: 3
 data:
-  fleet: {run: model=message_count dataset.aircraft=30 dataset.years=3 dataset.signal=8, about: Easy.}
+  fleet:
+    run: model=message_count dataset.aircraft=30 dataset.years=3 dataset.signal=8
+    about: Easy.
   absent: {run: dataset=own_logs, about: Not here., needs: no_such_folder}
 claims:
-  - {says: Above chance, kind: measured, data: [fleet, absent], metric: test/auc, against: [{value: 0.5}]}
-  - {says: Noise is easier, kind: asserted, data: [fleet], metric: test/auc, winner: {run: dataset.signal=0}, against: [{}]}
+  - {says: Above chance, kind: measured, data: [fleet, absent], metric: test/auc,
+     against: [{value: 0.5}]}
+  - {says: Noise is easier, kind: asserted, data: [fleet], metric: test/auc,
+     winner: {run: dataset.signal=0}, against: [{}]}
   - {says: Vague, kind: asserted, untestable: it names no measure}
 comparisons:
   - {title: signal, data: [fleet], jobs: ["dataset.signal=0,8"]}

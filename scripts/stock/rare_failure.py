@@ -18,7 +18,7 @@ PRECURSORS = [17, 43, 88]
 
 
 def simulate() -> tuple[np.ndarray, np.ndarray]:
-    """(aircraft, legs, codes) messages and (aircraft, legs) removals. Four in five are warned of."""
+    """(aircraft, legs, codes) messages and (aircraft, legs) removals. 80% are warned of."""
     rng = np.random.default_rng(0)
     logged, removed = np.zeros((AIRCRAFT, LEGS, CODES), bool), np.zeros((AIRCRAFT, LEGS), bool)
     usual = 0.25 / np.arange(1, CODES + 1) ** 0.9

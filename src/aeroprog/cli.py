@@ -1,4 +1,4 @@
-"""The command line. Commands import what they need only once their arguments are known to be good."""
+"""The command line. A command imports what it needs only once its arguments are good."""
 
 import argparse
 import io

@@ -88,8 +88,8 @@ class Store:
                 self.end_abandoned_runs()
             except Exception as error:  # from SQLite, SQLAlchemy, Alembic or a server
                 raise UserError(
-                    f"The MLflow store for {self.root} does not open ({str(error).splitlines()[0]})."
-                    " Check output_dir and MLFLOW_TRACKING_URI."
+                    f"The MLflow store for {self.root} does not open "
+                    f"({str(error).splitlines()[0]}). Check output_dir and MLFLOW_TRACKING_URI."
                 ) from None
 
     def _create(self, database: Path) -> None:

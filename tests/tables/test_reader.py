@@ -42,9 +42,8 @@ def column(name, values, **conventions):
         "Fleet log, January\n\n" + CLEAN.replace("\nNA", "\n\n,,,\nasset,time,hours,code\nNA"),
         "Änderungen;;;\r\n ASSET ;Time;Hours;Code\r\nÖ-1 ;14.01.2021 15:30;5.210,5;0036\r\n"
         "NA;03.02.2021;2;12E4\r\n".encode("cp1252"),
-        ',code,hours,time,asset\n0,0036,5210:30,"Jan 14, 2021 3:30 PM",Ö-1\n1,12E4,2:00,2/3/21,NA\n'.replace(
-            "2/3/21", "3 Feb 2021"
-        ),
+        ',code,hours,time,asset\n0,0036,5210:30,"Jan 14, 2021 3:30 PM",Ö-1\n'
+        "1,12E4,2:00,3 Feb 2021,NA\n",
     ],
 )
 def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, content):

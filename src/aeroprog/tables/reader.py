@@ -132,7 +132,8 @@ class Reader:
                 places[column] = found[0]
             elif column in layout.required or column in mapped:
                 raise UserError(
-                    f"{file} has no column '{theirs}'. Found: {listing(filter(None, headers), 30)}. "
+                    f"{file} has no column '{theirs}'. "
+                    f"Found: {listing(filter(None, headers), 30)}. "
                     f"Map one with dataset.tables.{name}.columns.{column}=NAME."
                 )
         kinds = {column: known[column] for column in places}

@@ -85,7 +85,7 @@ class WatchList(Forecast):
         unseen = codes[features.code_numbers(codes) == len(features.codes)]
         if len(unseen) > len(codes) / 2:
             raise UserError(
-                f"Most messages have codes that this model never saw ({listing(unseen.unique(), 4)})."
+                f"Most messages have codes new to this model ({listing(unseen.unique(), 4)})."
                 " Check the code column, or train a model on this fleet."
             )
         if len(unseen):

@@ -45,7 +45,7 @@ def prepare(logs: Logs, horizon: Horizon, leaky: bool) -> Data:
         if not len(rows):
             raise UserError(
                 f"The {name} split has no step with {horizon} of records after it. Use a longer "
-                "log or a shorter horizon.length, or move dataset.validation_start and test_start."
+                "log or a shorter horizon.length, or set dataset.validation_start and test_start."
             )
     components = _modelled(_usable_failures(timeline, logs, splits, horizon))
     if not components:
