@@ -6,6 +6,7 @@ from aeroprog.errors import UserError
 from aeroprog.studies.part_removal import audit, protocols, snapshots
 from aeroprog.studies.part_removal.datasets import OwnParts, SimulatedMro
 from aeroprog.studies.part_removal.features import Encoder
+from aeroprog.studies.part_removal.hindsight import without_hindsight
 from aeroprog.studies.part_removal.public import titan_installations
 from aeroprog.tables.layout import Names
 
@@ -86,7 +87,23 @@ def test_later_utilisation_counts_only_as_a_plan(tmp_path):
 
 def test_a_column_filled_in_at_removal_is_no_feature(tmp_path):
     fleet = load(tmp_path, {"installations": HISTORY}).fleet()
-    assert (fleet.covariates, audit.without_hindsight(fleet).covariates) == (["finding"], [])
+    assert (fleet.covariates, without_hindsight(fleet).covariates) == (["finding"], [])
+
+
+def test_a_status_or_a_time_on_wing_is_no_feature():
+    rows = SimulatedMro(seed=0, aircraft=10, part_numbers=6).source()["installations"]
+    on_wing = rows["removed"].isna()
+    life = (rows["removed"].fillna(rows["removed"].max()) - rows["installed"]).dt.days
+    export = rows.assign(
+        state=np.where(on_wing, "ON WING", "OFF"),
+        location=rows["asset"].where(on_wing, "SHOP"),
+        repair_cost=np.where(on_wing, 0, rows.index),
+        days_on_wing=life,
+        type_life=life.groupby(rows["part_number"]).transform("mean"),
+    )
+    fleet = OwnParts().read({"installations": export}).fleet()
+    dropped = set(fleet.covariates) - set(without_hindsight(fleet).covariates)
+    assert dropped == {"state", "location", "repair_cost", "days_on_wing"}
 
 
 def test_the_papers_tables_need_installation_dates_for_a_forecast(tmp_path):

@@ -1,10 +1,7 @@
 """What `aeroprog check` says about installation records."""
 
-from dataclasses import replace
-
 import pandas as pd
 
-from aeroprog import journal
 from aeroprog.dataset import Records
 from aeroprog.errors import listing
 from aeroprog.studies.part_removal.datasets import PartRecords
@@ -14,13 +11,6 @@ from aeroprog.study import Audit
 
 FEW_REMOVALS = 30
 GAP_DAYS = 183
-
-
-def without_hindsight(fleet: Fleet) -> Fleet:
-    """Drop covariates that are filled in at removal, such as a shop's finding."""
-    if late := _filled_at_removal(fleet):
-        journal.current().note(_hindsight_warning(late))
-    return replace(fleet, covariates=[name for name in fleet.covariates if name not in late])
 
 
 def record_warnings(records: PartRecords) -> list[str]:
@@ -85,22 +75,6 @@ def audit_splits(data: Splits, warnings: list[str]) -> Audit:
             f"{lost:,} test rows were lost from view within the horizon, and have no label."
         )
     return Audit(usable.rename_axis("part_number").reset_index(), [*warnings, *notes])
-
-
-def _filled_at_removal(fleet: Fleet) -> list[str]:
-    filled, removed = (
-        fleet.installations[fleet.covariates].notna(),
-        fleet.installations["removed"].notna(),
-    )
-    late = (filled[~removed].mean() < filled[removed].mean() / 10).to_numpy()
-    return list(filled.columns[late])
-
-
-def _hindsight_warning(columns: list[str]) -> str:
-    return (
-        "These columns are empty for parts in service, so they would give removals away, and are "
-        f"not used: {listing(columns)}."
-    )
 
 
 def _overlapping_serials(fleet: Fleet) -> pd.Index:

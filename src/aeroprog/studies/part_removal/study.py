@@ -18,6 +18,7 @@ from aeroprog.studies.part_removal.datasets import PartRecords
 from aeroprog.studies.part_removal.fitted import Fitted
 from aeroprog.studies.part_removal.fleet import YEAR_DAYS
 from aeroprog.studies.part_removal.forecast import SparesForecast
+from aeroprog.studies.part_removal.hindsight import without_hindsight
 from aeroprog.studies.part_removal.protocols import Splits
 from aeroprog.studies.part_removal.spares import Planner, fit_corrections
 from aeroprog.studies.part_removal.weibull import fit_weibull
@@ -124,9 +125,7 @@ class PartRemoval(Study[Splits, Fitted]):
             split = (
                 protocols.forecast_splits if self.protocol == "forecast" else protocols.paper_splits
             )
-            return split(
-                audit.without_hindsight(records.fleet()), horizon_days(self.horizon), self.seed
-            )
+            return split(without_hindsight(records.fleet()), horizon_days(self.horizon), self.seed)
         if self.protocol == "paper":
             raise UserError("A benchmark has no tables of origin. Remove protocol=paper.")
         journal.current().note(
