@@ -20,7 +20,7 @@ from platformdirs import user_cache_path
 from aeroprog import overrides as grammar
 from aeroprog.catalogue import GROUPS, READ_BY_MODELS, Catalogue
 from aeroprog.errors import UserError, listing, unknown
-from aeroprog.outcome import Job, Settings
+from aeroprog.outcome import PLACES, Job, Settings
 from aeroprog.settings import General, Horizon, Schedule, Threshold, check
 
 _DECLARATIONS = ("study", "reads", "schedules")  # keys that describe an option, and set nothing
@@ -66,6 +66,7 @@ class Composer:
             for job in grammar.expand(grammar.last_wins([*line, *parts["job"]]), self.loader)
         ]
         if multirun and not sweep:
+            title = " ".join(word for word in parts["job"] if grammar.key_of(word) not in PLACES)
             sweep = {"_target_": "aeroprog.sweep.Sweep", "title": " ".join(parts["job"]) or "sweep"}
         if len(expanded) > 1 and not sweep:
             raise UserError(

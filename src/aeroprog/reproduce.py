@@ -30,9 +30,9 @@ _METHOD = (
     "A verdict speaks of that data only, and the published figures come from other data. "
     "Unless a comparison says otherwise, it runs under protocol=forecast.",
     "The effect is the paired advantage of the claimed winner over its closest rival: the mean "
-    "over seeds, with a 95% interval. Each seed simulates a new fleet. On public data the seeds share "
-    "one test set, so the interval adds the error from resampling it when the metric is the "
-    "study's deciding one; for other metrics there it covers training randomness only. "
+    "over seeds, with a 95% interval. Each seed simulates a new fleet. On public data the seeds "
+    "share one test set, so the interval adds the error from resampling it when the metric is "
+    "the study's deciding one; for other metrics there it covers training randomness only. "
     "Intervals are not corrected for the number of claims.",
     "A claim holds if the interval lies above zero against every rival, and does not hold if it "
     f"lies below zero against any. It is inconclusive otherwise, with under {MIN_SEEDS} seeds or "

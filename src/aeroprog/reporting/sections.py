@@ -30,7 +30,7 @@ def decision(model: str, baseline: str, metric: str, gain: Interval, units: str)
     elif gain.high < 0:
         answer = f"No: {model} does worse than {baseline}"
     else:
-        answer = f"Not shown: {model} cannot be told apart from {baseline}"
+        answer = f"Inconclusive: {model} cannot be told apart from {baseline}"
     method = f"95% interval from resampling the same {units} for both"
     if pd.isna(gain.low):
         method = f"too few {units} or events for an interval"

@@ -106,3 +106,13 @@ def test_the_simulated_fleets_have_the_published_size(fleet, legs):
     assert (10 * failures / len(tables["legs"])).to_dict() == pytest.approx(
         dataset.shares, rel=0.15
     )
+
+
+def test_steps_before_removals_were_recorded_are_not_taken_as_healthy():
+    tables = {
+        "messages": table(np.arange(301), code="a"),
+        "removals": table(np.arange(200, 300, 2), component="V"),
+    }
+    logs = build_dataset(Composer().job(["dataset=own_logs"])).read(tables)
+    splits = split(lay_out(logs, logs.end, False, True), logs, TWO_LEGS, True)
+    assert [steps[0] for steps in splits.values()] == [200, 260, 270]

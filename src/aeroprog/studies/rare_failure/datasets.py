@@ -43,6 +43,7 @@ class Logs(Records):
 
     start: pd.Timestamp
     end: pd.Timestamp
+    train_start: pd.Timestamp
     validation_start: pd.Timestamp
     test_start: pd.Timestamp
     settings: "OwnLogs"
@@ -87,12 +88,26 @@ class OwnLogs(DatedDataset):
     def _split(self, records: Records) -> Logs:
         """By calendar, 60/10/30, unless the settings give dates."""
         assert records.start is not None and records.end is not None
-        start, span = records.start, records.end - records.start
+        start = records.start
+        if self.records_start is None and "removals" in records.tables:
+            start = _removals_begin(records.tables["removals"].time, start, records.end)
+        span = records.end - start
         test = read_moment(self.test_start, "dataset.test_start", self)
         test = test or (start + 0.7 * span).round("D")
         validation = read_moment(self.validation_start, "dataset.validation_start", self)
         validation = validation or (start + (test - start) / 7 * 6).round("D")
-        return Logs(**vars(records), validation_start=validation, test_start=test, settings=self)
+        dates = {"train_start": start, "validation_start": validation, "test_start": test}
+        return Logs(**vars(records), **dates, settings=self)
+
+
+def _removals_begin(times: pd.Series, start: pd.Timestamp, end: pd.Timestamp) -> pd.Timestamp:
+    """`start`, unless removals were plainly not recorded yet: those steps would pass as healthy.
+
+    That is when the wait for the first is over three times that for the next ten.
+    """
+    days = times[times <= end].dt.floor("D").drop_duplicates().nsmallest(11).tolist()
+    late = len(days) == 11 and days[0] - start > 3 * (days[-1] - days[0])
+    return days[0] if late else start
 
 
 @dataclass(kw_only=True)

@@ -60,9 +60,9 @@ def threshold_curves(tables: Tables, chosen: Mapping[str, float], rule: Threshol
         bottom.axhline(costs[0], color=COLOURS[1], label="doing nothing")
         for ax in (top, bottom):
             ax.axvline(chosen[component], linestyle=":", color=GREY, label="chosen")
-        top.set(title=component, ylim=(0, 1.02))
+        top.set(title=component, ylim=(0, 1.3), yticks=[0, 0.5, 1])
         bottom.set(xlabel="threshold", xlim=(0, 1.01), ylim=(0, 1.6 * max(costs[0], 1)))
-    axes[0].legend()
+    axes[0].legend(loc="upper center", ncols=2)
     axes[len(tables)].set_ylabel("cost")
     axes[len(tables)].legend(loc="lower right")
     return figure

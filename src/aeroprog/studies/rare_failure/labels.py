@@ -31,10 +31,10 @@ def split(timeline: Timeline, logs: Logs, horizon: Horizon, purged: bool) -> dic
 
     If `purged`, a step is left out when its label is not settled by the end of its split.
     """
-    edges = [logs.start.floor("D"), logs.validation_start, logs.test_start, logs.end]
+    edges = [logs.train_start.floor("D"), logs.validation_start, logs.test_start, logs.end]
     if not edges[0] <= edges[1] <= edges[2] <= edges[3].ceil("D"):
         raise UserError(
-            f"The records cover {logs.start:%Y-%m-%d} to {logs.end:%Y-%m-%d}. Set "
+            f"The records cover {logs.train_start:%Y-%m-%d} to {logs.end:%Y-%m-%d}. Set "
             "dataset.validation_start and then dataset.test_start to dates between those."
         )
     edges[3] += pd.Timedelta(seconds=1)

@@ -45,7 +45,7 @@ def prepare(logs: Logs, horizon: Horizon, leaky: bool) -> Data:
         if not len(rows):
             raise UserError(
                 f"The {name} split has no step with {horizon} of records after it. Use a longer "
-                "log or a shorter horizon.length, or set dataset.validation_start and test_start."
+                "log or a shorter horizon.length, or other split dates (dataset.test_start)."
             )
     components = _modelled(_usable_failures(timeline, logs, splits, horizon))
     if not components:
@@ -145,6 +145,17 @@ def _coverage(timeline: Timeline, logs: Logs) -> list[str]:
         warnings.append(
             f"{lost:,} messages are not used: they lie outside the period, before their "
             "aircraft's first leg, or in a removal after its last."
+        )
+    if logs.train_start > logs.start:
+        warnings.append(
+            f"The removals begin long after the messages, so training starts with them, on "
+            f"{logs.train_start:%Y-%m-%d}. Set dataset.records_start if none was missed before."
+        )
+    days = removals.time.dt.floor("D").drop_duplicates().nlargest(11).tolist()
+    if len(days) == 11 and logs.end - days[0] > 3 * (days[0] - days[-1]):
+        warnings.append(
+            f"The removals end long before the messages, on {days[0]:%Y-%m-%d}. If later ones "
+            "are missing, the test scores are wrong: set dataset.records_end to that day."
         )
     if late := len(logs.tables["removals"]) - len(removals):
         warnings.append(f"{late:,} removals are not used: they follow the end of the records.")

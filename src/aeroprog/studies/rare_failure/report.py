@@ -81,7 +81,9 @@ def sections(
         ),
         Section(
             "Scores by step",
-            by_step,
+            by_step.set_index("component").T.rename_axis("metric").reset_index()
+            if len(by_step) <= DRAWN
+            else by_step,
             figures.ranking_curves(models),
             figures.confusion_matrices(models["this model"]),
             figures.diagnostics(predictions, scores),
