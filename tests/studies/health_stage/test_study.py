@@ -14,7 +14,7 @@ from aeroprog.studies.health_stage.datasets import OwnSeries
 from aeroprog.studies.health_stage.features import FeatureSettings
 from aeroprog.studies.health_stage.models import LifeMixtureModel, MulticlassGru
 from aeroprog.studies.health_stage.sources import Cmapss, SimB737
-from aeroprog.studies.health_stage.splits import Units
+from aeroprog.studies.health_stage.splits import Units, split
 from aeroprog.studies.health_stage.stages import Stages
 from aeroprog.studies.health_stage.study import HealthStage
 
@@ -122,6 +122,59 @@ def test_stale_or_missing_data_is_unknown_and_a_new_asset_is_marked(trained):
     }
     assert unknown[["stage", "expected_life", "p_0"]].isna().all(axis=None)
     assert table.index[table["new_asset"]].tolist() == ["NEW"]
+
+
+def test_a_longer_maintenance_log_does_not_move_the_test_period_off_the_readings():
+    tables = fleet(2)
+    far = tables["removals"][:2].assign(time=pd.to_datetime(["2012-01-01", "2026-01-01"]))
+    records = OwnSeries().read(tables | {"removals": pd.concat([tables["removals"], far])})
+    # 70% of the way from a stage before day 0 to a stage after day 598.
+    assert (
+        split(records, Stages(length=10, count=7, unit="days", cap=60)).test_start
+        == START + 422 * DAY
+    )
+
+
+def test_a_log_that_starts_long_after_the_readings_is_reported():
+    tables = fleet(2)
+    late = tables["removals"].query("time > '2020-10-01'")
+    whole, cut = (
+        " ".join(study().audit(DATASET.read(t)).warnings)
+        for t in (tables, tables | {"removals": late})
+    )
+    assert "count as healthy" not in whole
+    assert f"dataset.records_start={late['time'].min():%Y-%m-%d}" in cut
+
+
+def test_a_condition_is_known_in_any_case_and_a_new_one_is_named():
+    tables = fleet(2)
+
+    def flown(condition):
+        return tables | {"series": tables["series"].assign(condition=condition)}
+
+    fitted = run(flown("Cruise"), MODELS["boosting"])[0]
+    pd.testing.assert_frame_equal(answer(fitted, flown("CRUISE")), answer(fitted, flown("Cruise")))
+    assert answer(fitted, flown("climb")).loc["T00", "status"].endswith("seen in training")
+
+
+def test_a_side_matters_only_to_recordings_and_only_for_the_chosen_components():
+    log = pd.DataFrame({"asset": "T00", "time": START, "side": ["L/H", "#2", "APU"]})
+    tables = fleet(2) | {"removals": log.assign(component=["valve", "valve", "starter"])}
+    records = DATASET.read(tables)
+    assert len(records.tables["removals"]) == 3
+    assert "ends a life: starter, valve" in " ".join(records.findings.notes)
+    flights = SimB737(
+        seed=0, signal=1, aircraft=1, years=2, flights=20, cruise_minutes=3, components=["valve"]
+    )
+    reader = flights._flights_reader(tables)
+    assert flights._removals(reader)["side"].tolist() == ["left", "right"]
+    assert reader.findings.rejected.empty
+
+
+def test_too_many_readings_are_refused(monkeypatch):
+    monkeypatch.setattr("aeroprog.studies.health_stage.datasets.MAX_READINGS", 2999)
+    with pytest.raises(UserError, match="3,000 rows, over the limit of 2,999"):
+        DATASET.read(fleet(2))
 
 
 def test_the_report_and_the_answer_have_their_figures(trained, tmp_path):

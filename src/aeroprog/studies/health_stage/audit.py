@@ -4,12 +4,13 @@ import pandas as pd
 
 from aeroprog.errors import listing
 from aeroprog.studies.health_stage.datasets import StageRecords
-from aeroprog.studies.health_stage.lives import elapsed
+from aeroprog.studies.health_stage.lives import DAY, elapsed
 from aeroprog.studies.health_stage.splits import Split, scoreable
 from aeroprog.studies.health_stage.stages import Stages
 from aeroprog.study import Audit
 
 FEW_REMOVALS = 10
+QUIET_GAPS = 10  # this many mean gaps between removals do not pass by chance
 
 
 def usable(records: StageRecords, split: Split, stages: Stages) -> pd.DataFrame:
@@ -72,4 +73,23 @@ def audit_split(records: StageRecords, split: Split, stages: Stages) -> Audit:
             f"{gaps.sum():,} gaps between readings are longer than a stage, "
             f"on {listing(readings.loc[gaps, 'asset'].unique(), 5)}."
         )
-    return Audit(counts, warnings)
+    return Audit(counts, warnings + _short_log(records, stages))
+
+
+def _short_log(records: StageRecords, stages: Stages) -> list[str]:
+    """Readings from before or after the maintenance log would all be labelled healthy."""
+    readings, log = records.tables["readings"]["time"], records.tables["removals"]["time"]
+    log = log.drop_duplicates()
+    if records.end is None or len(log) < FEW_REMOVALS:
+        return []
+    quiet = max(QUIET_GAPS * (log.max() - log.min()) / len(log), stages.length * DAY)
+    ends = {
+        "start": (log.min(), log.min() - readings.min()),
+        "end": (log.max(), readings.max() - log.max()),
+    }
+    return [
+        f"The removals {edge} on {day:%Y-%m-%d}, and the {gap.days:,} days of readings beyond that "
+        f"count as healthy. If the log is cut off there, set dataset.records_{edge}={day:%Y-%m-%d}."
+        for edge, (day, gap) in ends.items()
+        if gap > quiet
+    ]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
@@ -15,11 +15,13 @@ from aeroprog.studies.health_stage.cache import Cache
 from aeroprog.studies.health_stage.features import FeatureSettings
 from aeroprog.studies.health_stage.flights import Channels, Recording, baseline
 from aeroprog.studies.health_stage.recordings import Format, recorded_flights
+from aeroprog.tables.cells import key
 from aeroprog.tables.dates import read_moment
 from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Conventions, Kind, Layout, Source
 from aeroprog.tables.reader import Reader, fold
 
+MAX_READINGS = 1_000_000
 KEYS = ["asset", "time", "condition", "split"]
 SIDE_SPELLINGS = {
     "left": ["left", "l", "lh", "1", "port"],
@@ -49,6 +51,8 @@ class StageRecords(Records):
 class _Maintained(DatedDataset):
     """What both layouts share: the removals, and the period."""
 
+    sided: ClassVar[bool] = False  # whether readings tell left from right
+
     cache_dir: str | None = None
     features: FeatureSettings = field(default_factory=FeatureSettings)
     components: list[str] | None = None  # whose removals end a life; None is all
@@ -75,17 +79,24 @@ class _Maintained(DatedDataset):
 
     def _removals(self, reader: Reader) -> pd.DataFrame:
         table = reader.table("removals")
-        blank = pd.Series("", table.index, dtype="str")
-        sides = {word: side for side, words in SIDE_SPELLINGS.items() for word in words}
-        table["side"] = table.get("side", blank).fillna("").str.lower().map(sides)
-        table["removed"] = ~self.is_scheduled(table.get("reason", blank))
-        table = reader.reject("removals", table, table["side"].isna(), "side is not left or right")
         if self.components is not None:
             wanted = table["component"].map(fold).isin([fold(name) for name in self.components])
             if not wanted.all():
                 others = listing(table.loc[~wanted, "component"].unique())
                 reader.findings.notes.append(f"dataset.components leaves out removals of {others}.")
             table = table[wanted]
+        elif len(components := table["component"].unique()) > 1:
+            reader.findings.notes.append(
+                f"A removal of any of these components ends a life: {listing(sorted(components))}. "
+                "Choose those that the sensors watch with dataset.components=[NAME,...]."
+            )
+        blank = pd.Series("", table.index, dtype="str")
+        sides = {word: side for side, words in SIDE_SPELLINGS.items() for word in words}
+        side = table.get("side", blank).fillna("") if self.sided else blank
+        table = table.assign(
+            side=side.map(key).map(sides), removed=~self.is_scheduled(table.get("reason", blank))
+        )
+        table = reader.reject("removals", table, table["side"].isna(), "side is not left or right")
         return table[["asset", "time", "side", "removed"]]
 
     def _in_period(self, reader: Reader, name: str, table: pd.DataFrame) -> StageRecords:
@@ -109,6 +120,11 @@ class _Maintained(DatedDataset):
             table, removals = table[inside], removals[removals["time"] <= end]
         elif self.records_start or self.records_end or self.test_start:
             raise UserError("Time counts cycles here, so no date applies: leave the dates unset.")
+        if len(table) > MAX_READINGS:
+            raise UserError(
+                f"The table '{name}' has {len(table):,} rows, over the limit of {MAX_READINGS:,}. "
+                "Give one row per flight or day, or set a later dataset.records_start."
+            )
         return StageRecords(
             tables={
                 "readings": table,
@@ -131,7 +147,7 @@ def _with_indicators(records: StageRecords, indicators: pd.DataFrame) -> StageRe
     readings = records.tables["readings"].loc[indicators.index]
     keys = readings.reindex(columns=KEYS).astype({"condition": "str", "split": "str"})
     keys = keys.fillna({"condition": "", "split": ""})
-    means = indicators.groupby([keys[key] for key in KEYS]).mean()
+    means = indicators.groupby([keys[name] for name in KEYS]).mean()
     if shared := len(indicators) - len(means):
         records.findings.notes.append(
             f"{shared:,} readings share their asset and time with another, and are averaged."
@@ -168,6 +184,8 @@ class OwnSeries(_Maintained):
 @dataclass(kw_only=True)
 class OwnFlights(_Maintained):
     """One recording per flight."""
+
+    sided: ClassVar[bool] = True
 
     altitude: str
     pairs: dict[str, list[str]]

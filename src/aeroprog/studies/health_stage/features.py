@@ -13,6 +13,7 @@ from aeroprog.errors import UserError, listing
 from aeroprog.studies.health_stage.cache import Cache, code_digest, digest, workers
 from aeroprog.studies.health_stage.lives import Lives, failure_intervals, life_slices
 from aeroprog.studies.health_stage.stages import UNKNOWN, Stages, known_stage
+from aeroprog.tables.reader import fold
 
 OUTLIER_SDS = 10
 FOREST_ROWS = 5000
@@ -102,7 +103,11 @@ class Features:
 
     def scaled(self, lives: Lives) -> np.ndarray:
         """Deviations from the training mean of the reading's condition; NaN in an unseen one."""
-        condition = pd.Index(self.conditions).get_indexer(pd.Index(lives.rows["condition"]))
+        trained, given = (
+            {fold(c): i for i, c in enumerate(self.conditions)},
+            lives.rows["condition"],
+        )
+        condition = given.map({c: trained.get(fold(c), -1) for c in given.unique()}).to_numpy(int)
         values = lives.indicators[self.names].to_numpy(float)
         scaled = (values - self.centre[condition]) / self.scale[condition]
         scaled[condition < 0] = np.nan

@@ -114,6 +114,9 @@ class StageForecast(Forecast):
         for name in features.regular[::-1]:
             status[~fresh[name]] = f"unknown: no recent value of {name}"
         status[~fresh.any(axis=1)] = "unknown: no recent reading"
+        unseen = ~rows["condition"].map(fold).isin({*map(fold, features.conditions)})
+        only_unseen = unseen.where(recent).astype(float).groupby([rows[key] for key in UNIT]).min()
+        status[only_unseen == 1] = "unknown: the column condition has no value seen in training"
         last_action = actions.groupby(UNIT)["time"].max().reindex(status.index)
         replaced = last_action > last_reading if self.now else last_action >= last_reading
         return status.mask(replaced, "unknown: no reading since maintenance")

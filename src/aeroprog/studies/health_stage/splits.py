@@ -77,7 +77,10 @@ class Split:
 def split(records: StageRecords, stages: Stages) -> Split:
     test_start, log = None, records.tables["removals"]
     if records.start and records.end:
-        by_share = records.end - records.test_share * (records.end - records.start)
+        # A maintenance log often runs for years before or after the readings.
+        times, stage = records.tables["readings"]["time"], stages.length * DAY
+        first, last = max(records.start, times.min() - stage), min(records.end, times.max() + stage)
+        by_share = last - records.test_share * (last - first)
         test_start = records.test_start or by_share.floor("D")
         log = log[log["time"] < test_start]
     units = Units(records.paired and bool(log["side"].ne("").any()), records.features.difference)
