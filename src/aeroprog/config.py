@@ -67,7 +67,7 @@ class Composer:
         ]
         if multirun and not sweep:
             title = " ".join(word for word in parts["job"] if grammar.key_of(word) not in PLACES)
-            sweep = {"_target_": "aeroprog.sweep.Sweep", "title": " ".join(parts["job"]) or "sweep"}
+            sweep = {"_target_": "aeroprog.sweep.Sweep", "title": title or "sweep"}
         if len(expanded) > 1 and not sweep:
             raise UserError(
                 "A list of values makes several jobs. Add -m to run them all, or write it "

@@ -12,7 +12,7 @@ from aeroprog.studies.rare_failure.datasets import Logs
 from aeroprog.studies.rare_failure.features import Features, Steps, Task
 from aeroprog.studies.rare_failure.labels import SPLITS, coming_failure, split
 from aeroprog.studies.rare_failure.staleness import usual_silences
-from aeroprog.studies.rare_failure.timeline import DAY, Timeline, lay_out, times_of
+from aeroprog.studies.rare_failure.timeline import DAY, Timeline, date_only, lay_out, times_of
 from aeroprog.study import Audit
 from aeroprog.tables.reader import fold
 
@@ -45,7 +45,7 @@ def prepare(logs: Logs, horizon: Horizon, leaky: bool) -> Data:
         if not len(rows):
             raise UserError(
                 f"The {name} split has no step with {horizon} of records after it. Use a longer "
-                "log or a shorter horizon.length, or other split dates (dataset.test_start)."
+                "log or a shorter horizon.length, or move dataset.test_start."
             )
     components = _modelled(_usable_failures(timeline, logs, splits, horizon))
     if not components:
@@ -122,7 +122,7 @@ def audit(logs: Logs, horizon: Horizon, leaky: bool) -> Audit:
     splits = split(timeline, logs, horizon, purged=not leaky)
     usable = _usable_failures(timeline, logs, splits, horizon)
     modelled = usable[usable.component.isin(_modelled(usable))]
-    warnings = _coverage(timeline, logs)
+    warnings = [*_coverage(timeline, logs), *_mismatches(timeline, logs)]
     if not timeline.by_leg and horizon.unit == "legs":
         warnings.append(f"There is no legs table, so the horizon is {horizon.length} days.")
     if len(left_out := usable.component.drop(modelled.index)) or usable.empty:
@@ -173,4 +173,27 @@ def _coverage(timeline: Timeline, logs: Logs) -> list[str]:
         warnings.append(
             f"Overlap: {twice:,} removals come within a day of another of the same component."
         )
+    return warnings
+
+
+def _mismatches(timeline: Timeline, logs: Logs) -> list[str]:
+    """Tables that are coarser, or cover less of the period, than the steps assume."""
+    warnings, zone = [], logs.settings.timezone
+    if timeline.by_leg and date_only(logs.tables["legs"].time, zone).mean() > 0.5:
+        warnings.append(
+            "The legs have no time of day, so an aircraft's legs of one day count as one leg, in "
+            "the horizon too."
+        )
+    removed = timeline.removals.time[timeline.removals.time >= logs.start]
+    if len(removed) > 1:
+        first, last = removed.min(), removed.max()
+        # At a steady rate, a wait of ten mean intervals has a chance of 1 in 22,000.
+        longest = max(10 * ((last - first) / (len(removed) - 1)), pd.Timedelta(days=GAP_DAYS))
+        for begin, end, setting in [(logs.start, first, "start"), (last, logs.end, "end")]:
+            if end - begin > longest:
+                warnings.append(
+                    f"Gap: no removal between {begin:%Y-%m-%d} and {end:%Y-%m-%d}, so those steps "
+                    f"all count as healthy. If the removals export does not cover that time, set "
+                    f"dataset.records_{setting}."
+                )
     return warnings
