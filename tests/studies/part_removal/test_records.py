@@ -85,6 +85,54 @@ def test_later_utilisation_counts_only_as_a_plan(tmp_path):
     assert planned["ahead_month"].tolist() == pytest.approx([62, 62])
 
 
+def test_a_model_that_counts_days_reads_no_hours(tmp_path):
+    fleet = load(tmp_path, {"installations": HISTORY}).fleet()
+    assert snapshots.in_service(fleet, DATE, "days", HORIZONS)["total_hours"].tolist() == [110, 30]
+
+
+def test_a_date_in_the_future_does_not_move_the_end_of_the_records(tmp_path):
+    later = "P,4,B,2020-01-01,9999-12-31,5,\nP,5,B,2204-01-01,,5,\n"
+    records = load(tmp_path, {"installations": HISTORY + later})
+    rows = records.tables["installations"]
+    assert records.end == pd.Timestamp("2021-06-01")
+    assert rows.loc[rows["removed"].isna(), "serial"].tolist() == ["2", "3", "4"]
+    assert records.findings.rejected["line"].tolist() == [7]
+    assert "in service: lines 6" in records.findings.notes[0]
+
+
+def test_a_month_cannot_hold_a_running_total_of_hours(tmp_path):
+    months = "asset,month,hours\nA,2020-11-01,300\nA,2020-12-01,5300\n"
+    records = load(tmp_path, {"installations": HISTORY, "utilisation": months})
+    assert records.tables["utilisation"]["hours"].tolist() == [300]
+    with pytest.raises(UserError, match="running total"):
+        load(tmp_path, {"utilisation": months + "A,2021-01-01,5600\n"})
+
+
+def test_utilisation_matches_the_papers_tables_in_any_case(tmp_path):
+    table = "PN,SN,AC,DATE,SN_FH\nP,1,D-ABC,2021-01-01,100\n"
+    months = "asset,month,hours\nd-abc,2020-12-01,300\n"
+    records = load(tmp_path, {"installed": table, "maintenance": table, "utilisation": months})
+    assert records.tables["utilisation"]["asset"].tolist() == ["D-ABC"]
+
+
+def test_ignored_names_match_loosely_and_a_mistyped_one_is_reported(tmp_path):
+    text = """part_number,serial,asset,installed,removed,reason,Shop Code
+P,1,A,2020-01-01,2020-04-10,AIRCRAFT-SOLD,x
+"""
+    ignored = {"ignored_columns": ["shop_code"], "ignored_reasons": ["aircraft sold", "robery"]}
+    records = load(tmp_path, {"installations": text}, **ignored)
+    assert (records.fleet().covariates, records.fleet().installations["cause"].item()) == ([], "")
+    assert records.findings.notes == [
+        "dataset.ignored_reasons names robery, which is not among: AIRCRAFT-SOLD."
+    ]
+
+
+def test_too_many_installations_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("aeroprog.studies.part_removal.datasets.MAX_INSTALLATIONS", 3)
+    with pytest.raises(UserError, match="4 installations are over the limit of 3"):
+        load(tmp_path, {"installations": HISTORY})
+
+
 def test_a_column_filled_in_at_removal_is_no_feature(tmp_path):
     fleet = load(tmp_path, {"installations": HISTORY}).fleet()
     assert (fleet.covariates, without_hindsight(fleet).covariates) == (["finding"], [])

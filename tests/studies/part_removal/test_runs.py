@@ -93,6 +93,11 @@ def test_a_missing_covariate_is_named(model, tables):
         model.predict(tables | {"installations": tables["installations"].drop(columns="condition")})
 
 
+def test_missing_cycles_are_not_read_as_zero(model, tables):
+    with pytest.raises(aeroprog.UserError, match="lack: cycles"):
+        model.predict({name: table.drop(columns="cycles") for name, table in tables.items()})
+
+
 @pytest.mark.parametrize("removals", [0, 1])
 def test_too_few_removals_get_a_message(run, tables, tmp_path, removals):
     rows = tables["installations"]

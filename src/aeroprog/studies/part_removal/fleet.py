@@ -1,10 +1,13 @@
 """Installation records, what was known of them on a date, and the usage clock."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
+
+from aeroprog.tables.reader import fold
 
 DAY = pd.Timedelta(days=1)
 YEAR_DAYS = 365.25
@@ -94,6 +97,12 @@ class Usage:
 
 def covariate_name(column: str) -> str:
     return f"given_{column}_column" if _DERIVED.fullmatch(column) else column
+
+
+def spelled_like(ids: pd.Series, usual: Iterable[str]) -> pd.Series:
+    """The ids, in the `usual` spelling where they differ from one only in case or spacing."""
+    spellings = {fold(name): name for name in usual}
+    return ids.map({name: spellings.get(fold(name), name) for name in ids.unique()}).astype("str")
 
 
 def usage_of(fleet: Fleet, measure: str) -> Usage | None:

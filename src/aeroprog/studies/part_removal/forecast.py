@@ -11,9 +11,8 @@ from aeroprog.errors import UserError, listing
 from aeroprog.reporting.page import Section
 from aeroprog.studies.part_removal import figures, snapshots
 from aeroprog.studies.part_removal.fitted import Fitted
-from aeroprog.studies.part_removal.fleet import DAY, Fleet, Policy
+from aeroprog.studies.part_removal.fleet import DAY, Fleet, Policy, spelled_like
 from aeroprog.study import Forecast
-from aeroprog.tables.reader import fold
 
 STALE_UTILISATION, STALE_RECORDS = 92 * DAY, 183 * DAY
 SHOWN_PARTS = 50
@@ -132,13 +131,12 @@ def _as_trained(fleet: Fleet, fitted: Fitted) -> Fleet:
             "A forecast needs installation dates. Add INSTALL_DATE to the maintenance table."
         )
     if missing := sorted(set(fitted.task.fitted_features) - set(snapshots.fitted_features(fleet))):
+        names = listing("cycles" if name == "earlier_cycles" else name for name in missing)
         raise UserError(
-            f"The model was trained with columns that these records lack: {listing(missing)}. Add "
-            "them."
+            f"The model was trained with columns that these records lack: {names}. Add them."
         )
-    trained = {fold(name): name for name in fitted.removals}
-    spellings = {name: trained.get(fold(name), name) for name in rows["part_number"].unique()}
-    return replace(fleet, installations=rows.assign(part_number=rows["part_number"].map(spellings)))
+    part_numbers = spelled_like(rows["part_number"], fitted.removals)
+    return replace(fleet, installations=rows.assign(part_number=part_numbers))
 
 
 def _stale(assets: pd.Series, known: Fleet) -> pd.Series:

@@ -16,13 +16,13 @@ from aeroprog.studies.part_removal.fleet import (
     usage_of,
 )
 
-HISTORY = ["earlier_hours", "earlier_cycles", "earlier_removals"]
 USAGE = ["hours", "cycles", "total_hours", "total_cycles", "earlier_removals"]
 
 
 def fitted_features(fleet: Fleet) -> list[str]:
     """What is known of a part on the day it is fitted."""
-    return [*HISTORY, *fleet.covariates]
+    cycles = ["earlier_cycles"] if usage_of(fleet, "cycles") else []
+    return ["earlier_hours", *cycles, "earlier_removals", *fleet.covariates]
 
 
 def current_features(fleet: Fleet) -> list[str]:
@@ -42,7 +42,7 @@ def lives(fleet: Fleet, date: pd.Timestamp, unit: str) -> pd.DataFrame:
     """Each installation as known on `date`, watched from `entry` to `exit` on the usage clock."""
     known = fleet.known_at(date)
     clock = _clock(known, unit)
-    rows = _with_usage(known, clock)
+    rows = _with_usage(known, clock, unit)
     rows = rows[~(rows["removed"] <= fleet.start)]
     entry = clock.between(rows["asset"], rows["installed"], fleet.start).clip(0)
     exit_ = clock.between(rows["asset"], rows["installed"], rows["removed"].fillna(date))
@@ -64,7 +64,7 @@ def in_service(
     """
     known = fleet.known_at(date)
     clock = _clock(known, unit)
-    rows = _with_usage(known, clock)
+    rows = _with_usage(known, clock, unit)
     rows = rows[rows["removed"].isna()]
     rows = with_totals(rows, (date - rows["installed"]) / DAY)
     plan = _clock(replace(known, utilisation=fleet.utilisation), unit) if planned else clock
@@ -115,9 +115,11 @@ def with_totals(rows: pd.DataFrame, days_installed: pd.Series) -> pd.DataFrame:
     )
 
 
-def _with_usage(known: Fleet, clock: Usage) -> pd.DataFrame:
+def _with_usage(known: Fleet, clock: Usage, unit: str) -> pd.DataFrame:
     """A row's own hours are not known until the part comes off, so the clock stands in."""
     rows, cycles = known.installations, usage_of(known, "cycles")
+    if unit == "days":  # hours recorded since training must not be added to days
+        rows = rows.assign(hours=np.nan)
     span = rows["asset"], rows["installed"], rows["removed"].fillna(known.end)
     estimates = {
         "hours": clock.between(*span),
