@@ -85,6 +85,13 @@ def test_later_utilisation_counts_only_as_a_plan(tmp_path):
     assert planned["ahead_month"].tolist() == pytest.approx([62, 62])
 
 
+def test_the_month_to_date_is_no_plan(tmp_path):
+    months = "asset,month,hours\nA,2020-12-01,310\nA,2021-01-01,40\n"
+    fleet = load(tmp_path, {"installations": HISTORY, "utilisation": months}).fleet()
+    parts = snapshots.in_service(fleet, pd.Timestamp("2021-01-05"), "hours", HORIZONS, planned=True)
+    assert parts["ahead_month"].tolist() == pytest.approx([310, 310])
+
+
 def test_a_model_that_counts_days_reads_no_hours(tmp_path):
     fleet = load(tmp_path, {"installations": HISTORY}).fleet()
     assert snapshots.in_service(fleet, DATE, "days", HORIZONS)["total_hours"].tolist() == [110, 30]

@@ -67,7 +67,10 @@ def in_service(
     rows = _with_usage(known, clock, unit)
     rows = rows[rows["removed"].isna()]
     rows = with_totals(rows, (date - rows["installed"]) / DAY)
-    plan = _clock(replace(known, utilisation=fleet.utilisation), unit) if planned else clock
+    months, plan = fleet.utilisation, clock
+    # A table that stops in the current month holds the hours to date, and no plan.
+    if planned and months is not None and months["month"].max() >= date:
+        plan = _clock(replace(known, utilisation=months), unit)
     ahead = {
         f"ahead_{name}": plan.between(rows["asset"], date, date + days * DAY)
         for name, days in horizons.items()
