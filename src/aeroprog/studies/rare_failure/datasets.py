@@ -22,6 +22,8 @@ LAYOUTS = {
     "legs": Layout({"asset": "id", "time": "time"}),
     "assets": Layout({"asset": "id"}, others="any"),
 }
+# Databases write 1900-01-01, 1970-01-01 or 9999-12-31 for a date that they do not have.
+REAL_TIMES = pd.Timestamp("1970-01-02"), pd.Timestamp("2200-01-01")
 
 AZURE = Download(
     "azure_pdm",
@@ -65,6 +67,10 @@ class OwnLogs(DatedDataset):
         reader = Reader(source, LAYOUTS, self)
         needed = ["messages", "removals"]
         tables = {n: reader.table(n) for n in LAYOUTS if n in needed or reader.has(n)}
+        for name in ("messages", "removals", "legs"):
+            if name in tables:
+                odd = ~tables[name].time.between(*REAL_TIMES)
+                tables[name] = reader.reject(name, tables[name], odd, "has a placeholder date")
         if tables["messages"].empty:
             raise UserError("The table 'messages' has no rows. Export it again.")
         if "assets" in tables:

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from aeroprog.studies.rare_failure.datasets import Logs
 from aeroprog.studies.rare_failure.timeline import DAY, Timeline, latest
+from aeroprog.tables.columns import as_text
 from aeroprog.tables.reader import fold
 
 MAX_LEVELS = 20  # of one text attribute
@@ -116,8 +117,8 @@ class Features:
             if name in table and level is None:
                 values[:, i] = pd.to_numeric(table[name], errors="coerce")
             elif name in table:
-                text = table[name].astype("str")
-                values[:, i] = (text.map(fold, "ignore") == level).astype(float).where(text.notna())
+                text = as_text(table[name])  # a fleet of only 737s reads as numbers
+                values[:, i] = (text.map(fold) == level).astype(float).where(text != "")
         return values
 
 

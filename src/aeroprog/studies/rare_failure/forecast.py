@@ -39,8 +39,39 @@ class WatchList(Forecast):
         listed = [*logs.tables.get("assets", {"asset": []})["asset"], *features.assets]
         names = {fold(name): name for name in [*reversed(listed), *timeline.assets]}
         fleet = fleet.reindex(sorted(names.values())).fillna({"unknown": "no records"})
+        fleet["cut_short"] = self._cut_short(timeline).reindex(fleet.index, fill_value="")
         self.table = self._watch_list(timeline, steps, fleet)
-        logs.findings.notes += self._novelties(timeline, steps)
+        self.caveats = self._caveats(timeline.removals)
+        logs.findings.notes += [*self.caveats, *self._novelties(timeline, steps)]
+
+    def _cut_short(self, timeline: Timeline) -> pd.Series:
+        """By aircraft that training saw, a remark if this export holds too little of its past."""
+        since = timeline.messages.time.dt.floor("D").min()
+        if timeline.by_leg:
+            covered = timeline.asset[pd.DatetimeIndex(times_of(timeline.keys)) >= since]
+            steps = np.bincount(covered, minlength=len(timeline.assets))
+        else:
+            days = 0 if pd.isna(since) else (self.as_of - since).days + 1
+            steps = np.full(len(timeline.assets), days)
+        seen = timeline.assets.map(fold).isin(list(map(fold, self.fitted.features.assets)))
+        remarks = [
+            f"the messages cover only {count} of the last {EVIDENCE_STEPS} {self.fitted.unit}"
+            for count in steps
+        ]
+        return pd.Series(remarks, timeline.assets).where(seen & (steps < EVIDENCE_STEPS), "")
+
+    def _caveats(self, removals: pd.DataFrame) -> list[str]:
+        components, caveats = self.fitted.features.components, []
+        folded = removals.component.map(fold)
+        if ageless := [name for name in components if not (folded == fold(name)).any()]:
+            caveats.append(
+                f"No removal of {listing(ageless)} is on record, so the parts' ages are unknown "
+                "and their risks may be too low. Export the removals from the start."
+            )
+        others = removals.component[removals.failure & ~folded.isin(list(map(fold, components)))]
+        if len(others):
+            caveats.append(f"This model does not watch: {listing(sorted(others.unique()))}.")
+        return caveats
 
     def _watch_list(self, timeline: Timeline, steps: Steps, fleet: pd.DataFrame) -> pd.DataFrame:
         last = np.flatnonzero(np.diff(steps.asset, append=-1))
@@ -59,6 +90,9 @@ class WatchList(Forecast):
                 "messages": [self._evidence(row, alarm.lift) for row in counts.toarray()],
             }
             table = fleet.join(pd.DataFrame(scored, timeline.assets[steps.asset[last]]))
+            # Part of the history can be enough for an alert, but not to rule one out.
+            doubtful = (table.unknown == "") & (table.status == "no alert")
+            table["unknown"] = table.unknown.mask(doubtful, table.cut_short)
             stale = table.unknown != ""
             table.loc[stale, ["status", "risk", "messages"]] = "unknown", np.nan, ""
             tables.append(table.assign(component=component, base_rate=alarm.base_rate))
@@ -117,7 +151,7 @@ class WatchList(Forecast):
             f"one. Messages are those of the last {EVIDENCE_STEPS} {self.fitted.unit} that were at "
             "least twice as common before past failures, with their counts."
         )
-        sections = [Section("Alerts", lead, *([alerts] if len(alerts) else []))]
+        sections = [Section("Alerts", lead, *self.caveats, *([alerts] if len(alerts) else []))]
         if len(unknown):
             why = "Their data is stale or missing. That does not mean that they are healthy."
             sections.append(Section("Unknown", why, unknown))

@@ -51,7 +51,8 @@ def prepare(logs: Logs, horizon: Horizon, leaky: bool) -> Data:
     if not components:
         raise UserError(
             f"No component has {MIN_FAILURES} failures in the training period, which ends on "
-            f"{logs.validation_start:%Y-%m-%d}. `aeroprog check` shows the counts. Use a longer log."
+            f"{logs.validation_start:%Y-%m-%d}. `aeroprog check` shows the counts. "
+            "Use a longer log."
         )
     if len(components) > MAX_COMPONENTS:
         raise UserError(

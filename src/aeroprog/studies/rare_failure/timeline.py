@@ -29,6 +29,14 @@ def latest(events: np.ndarray, keys: np.ndarray) -> np.ndarray:
     return np.where(np.append(events, -1)[index] // _PER_ASSET == keys // _PER_ASSET, index, -1)
 
 
+def date_only(time: pd.Series, timezone: str | None) -> np.ndarray:
+    """Which stamps lack a time of day: those of a day on which all are at midnight."""
+    if timezone is not None:
+        time = time.dt.tz_localize("UTC").dt.tz_convert(timezone).dt.tz_localize(None)
+    day = time.dt.floor("D")
+    return ~day.isin(day[time != day].unique()).to_numpy()
+
+
 @dataclass
 class Timeline:
     """Steps sorted by asset and time. `messages` and `removals` have a `key` and a `step`.
@@ -88,10 +96,14 @@ def lay_out(logs: Logs, end: pd.Timestamp, by_leg: bool, guarded: bool) -> Timel
     if not len(keys):
         raise UserError(f"There are no {'legs' if by_leg else 'records'} up to {end:%Y-%m-%d}.")
     removals["step"] = latest(keys, removals.key.to_numpy() - (1 if by_leg else DAY))
-    step = latest(keys, messages.key.to_numpy())
+    logged = messages.key.to_numpy()
+    if by_leg:
+        # A bare date must not place a day's messages on the last leg of the day before.
+        logged = logged + (DAY - 1) * date_only(messages.time, logs.settings.timezone)
+    step = latest(keys, logged)
     if guarded:
         work = round(logs.settings.removal_hours * 3600)
-        step = _after_removals(step, messages.key.to_numpy(), removals, keys, work)
+        step = _after_removals(step, logged, removals, keys, work)
     return Timeline(assets, keys, by_leg, messages.assign(step=step), removals)
 
 
@@ -100,7 +112,7 @@ def _days(records: np.ndarray, assets: int, start: pd.Timestamp, end: pd.Timesta
     number = np.arange(assets)
     earliest = times_of(records[np.searchsorted(records, number * _PER_ASSET)])
     first = keys_of(number, pd.Series(earliest).clip(lower=start).dt.floor("D"))
-    counts = (keys_of(number, end) - first) // DAY + 1
+    counts = ((keys_of(number, end) - first) // DAY + 1).clip(min=0)
     if counts.sum() > MAX_STEPS:
         raise UserError(
             f"{assets:,} assets from {start:%Y-%m-%d} to {end:%Y-%m-%d} are over the limit of "

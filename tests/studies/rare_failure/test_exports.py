@@ -1,0 +1,109 @@
+"""Exports that are coarser, shorter or odder than a model would like."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import aeroprog
+from aeroprog.config import Composer
+from aeroprog.errors import UserError
+from aeroprog.parts import build_dataset
+from aeroprog.settings import Horizon
+from aeroprog.studies.rare_failure.features import Features
+from aeroprog.studies.rare_failure.preparation import audit
+from aeroprog.studies.rare_failure.timeline import lay_out
+
+START = pd.Timestamp("2020-01-01")
+FAILURES = np.arange(9, 200, 10) + 0.8
+
+
+def table(days, **columns):
+    return pd.DataFrame({"asset": "A", "time": START + pd.to_timedelta(days, "D"), **columns})
+
+
+def fleet():
+    """A leg a day for 200 days, and two extra messages on the leg before each failure."""
+    days = np.r_[np.arange(200) + 0.5, FAILURES - 0.29, FAILURES - 0.28]
+    return {
+        "legs": table(np.arange(200) + 0.4),
+        "messages": table(days, code="a"),
+        "removals": table(FAILURES, component="V"),
+    }
+
+
+def read(tables, *overrides):
+    return build_dataset(Composer().job(["dataset=own_logs", *overrides])).read(tables)
+
+
+def warnings(tables):
+    return " ".join(audit(read(tables), Horizon(length=1, unit="legs"), leaky=False).warnings)
+
+
+@pytest.fixture(scope="module", params=["legs", "days"])
+def model(request, run, tmp_path_factory):
+    folder, tables = tmp_path_factory.mktemp("log"), fleet()
+    if request.param == "days":
+        del tables["legs"]
+        tables["removals"] = table(FAILURES + 1, component="V")
+    for name, frame in tables.items():
+        frame.to_csv(folder / f"{name}.csv", index=False)
+    own = ["dataset=own_logs", f"dataset.path={folder}", "horizon.length=1"]
+    return aeroprog.load(run("ae_cnn_bgru_a330", "model=message_count", *own).folder)
+
+
+@pytest.mark.parametrize("zone", ["UTC", "America/New_York"])
+@pytest.mark.parametrize("removed", [5, 5.6])
+def test_a_bare_date_does_not_put_a_removals_messages_before_it(zone, removed):
+    tables = {
+        "legs": table(np.r_[0, np.arange(9) + 0.4]),
+        "messages": table([2, 5], code=["a", "test"]),
+        "removals": table([removed], component="V"),
+    }
+    logs = read(tables, f"dataset.timezone={zone}")
+    timeline = lay_out(logs, logs.end, by_leg=True, guarded=True)
+    assert list(timeline.messages.step) == [3, timeline.removals.step.item() + 1]
+
+
+def test_placeholder_dates_are_rejected():
+    times = ["1900-01-01", "2020-03-01", "9999-12-31"]
+    logs = read(fleet() | {"messages": pd.DataFrame({"asset": "A", "time": times, "code": "a"})})
+    assert logs.findings.rejected.line.tolist() == [2, 4]
+    assert (logs.start.year, logs.end.year) == (2020, 2020)
+
+
+def test_check_names_short_removals_and_legs_without_a_time():
+    assert "Gap" not in warnings(fleet())
+    assert "time of day" not in warnings(fleet())
+    early = fleet() | {"removals": table(FAILURES[:8], component="V")}
+    assert "no removal between 2020-03-20 and 2020-07-18" in warnings(early)
+    assert "legs have no time of day" in warnings(fleet() | {"legs": table(np.arange(200))})
+
+
+def test_a_type_that_looks_like_a_number_keeps_its_level():
+    logs = read(fleet() | {"assets": pd.DataFrame({"asset": ["A"], "type": ["737"]})})
+    features = Features(True, ["a"], ["V"], [("type", "737"), ("type", "a320")], ["A"])
+    steps = features.steps(lay_out(logs, logs.end, by_leg=True, guarded=True), logs)
+    assert steps.attributes.tolist() == [[1, 0]]
+
+
+def test_a_short_export_can_raise_an_alert_but_not_rule_one_out(model):
+    short = fleet() | {"messages": fleet()["messages"].query("time >= '2020-07-06'")}
+    assert model.predict(fleet(), "2020-07-13").status.item() == "no alert"
+    answer = model.predict(short, "2020-07-13")
+    assert answer.status.item() == "unknown"
+    assert "cover only 8 of the last 20" in answer.note.item()
+    assert model.predict(short, "2020-07-08 14:00").status.item() == "alert"
+
+
+def test_a_day_before_the_first_message_is_unknown_or_refused(model):
+    late = {name: frame.query("time >= '2020-07-06'") for name, frame in fleet().items()}
+    with pytest.raises(UserError, match="up to 2020-03-01"):
+        model.predict(late | {"removals": fleet()["removals"]}, "2020-03-01")
+    only_messages = fleet() | {"messages": late["messages"]}
+    assert model.predict(only_messages, "2020-03-01").status.item() == "unknown"
+
+
+def test_missing_removals_and_unwatched_components_are_on_the_page(model, tmp_path):
+    paths, _ = model.write(fleet() | {"removals": table([3.0], component="W")}, tmp_path)
+    assert "No removal of V is on record" in paths[-1].read_text()
+    assert "does not watch: W" in paths[-1].read_text()
