@@ -137,3 +137,11 @@ def test_auto_on_the_real_launches(run, public):
     outcome = run("bilstm_sorties", "model=auto", *own, f"dataset.channels=[{','.join(channels)}]")
     assert outcome.metrics["test/mse_vs_linear"] <= 0.30
     assert outcome.metrics["test/worst_mse_vs_linear"] <= 1
+
+
+def test_constant_channels_get_a_report_and_no_ratio(tmp_path, run):
+    (tmp_path / "flight.csv").write_text("time,x\n" + "".join(f"{t},1\n" for t in range(400)))
+    own = ["dataset=own_signals", f"dataset.path={tmp_path}", "report=true"]
+    outcome = run("bilstm_sorties", "model=cubic", *own)
+    assert outcome.report.exists()
+    assert "test/mse_vs_linear" not in outcome.metrics

@@ -100,6 +100,8 @@ def scores_by_channel(scores: Mapping[str, pd.DataFrame]) -> "Figure":
             right.text(1.02, row, f"best: {values.idxmin()}", va="center", transform=edge)
     right.axvline(1, color=GREY, linewidth=1, zorder=0)
     for ax, title in ((left, "1 − R² (lower is better)"), (right, "MSE relative to linear")):
+        if not any(np.isfinite(line.get_xdata()).any() for line in ax.lines):
+            ax.set_xlim(0.1, 1)  # constant channels have no R², and a log scale needs a range
         ax.set(title=title, xscale="log", ylim=(len(shown) - 0.5, -0.5))
         plain_log(ax.xaxis)
         if ax.get_xlim()[1] < 100 * ax.get_xlim()[0]:
