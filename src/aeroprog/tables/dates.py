@@ -12,7 +12,9 @@ import pyarrow.compute as pc
 from aeroprog.errors import UserError
 from aeroprog.tables.layout import Conventions
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTHS = pa.array(
+    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+)
 _PART, _GAP = r"\d{1,4}|[a-z]{3,9}", r"(?:st|nd|rd|th)?[-/., ]+"
 _DATE_TIME = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]? +)?"
@@ -24,9 +26,11 @@ _DATE_TIME = (
 _COMPACT = {  # rewritten so that the pattern above reads them
     r"^((?:19|20)\d\d)(\d\d)(\d\d)[t ]?(\d\d)(\d\d)(\d\d)": r"\1-\2-\3 \4:\5:\6",
     r"^((?:19|20)\d\d)(\d\d)(\d\d)($| )": r"\1-\2-\3\4",
+    r"^(\d+[-/.]\w+[-/.]\d+)[t ]([0-2]\d)([0-5]\d)($| ?z| ?utc)": r"\1 \2:\3\4",
     r"^(\d\d?)([a-z]{3})(\d\d)": r"\1 \2 \3",
 }
 _EXCEL_DAY_ZERO = pd.Timestamp("1899-12-30")
+_BLOCK = 100_000
 _UNIT = "datetime64[us]"
 
 
@@ -39,13 +43,23 @@ def parse_times(
     "offset" (a zone other than UTC) were seen.
     """
     times = {name: _typed(cells) for name, cells in columns.items()}
-    parts = {name: _split(columns[name]) for name, typed in times.items() if typed is None}
+    parts = {
+        name: pd.concat(_split(columns[name].iloc[rows]) for rows in _blocks(columns[name]))
+        for name, typed in times.items()
+        if typed is None
+    }
     dayfirst = conventions.dayfirst
     if dayfirst is None and parts:
         dayfirst = _day_order(parts, columns, file)
     parsed, seen = {}, set()
     for name, typed in times.items():
-        wall, east = typed or _assemble(parts[name], columns[name], bool(dayfirst))
+        if typed is None:
+            blocks = [(parts[name].iloc[r], columns[name].iloc[r]) for r in _blocks(columns[name])]
+            walls, easts = zip(
+                *(_assemble(*block, bool(dayfirst)) for block in blocks), strict=True
+            )
+            typed = pd.concat(walls), pd.concat(easts)
+        wall, east = typed
         local = east.isna() & wall.notna()
         seen |= {"local"} if local.any() else set()
         seen |= {"offset"} if east.fillna(0).any() else set()
@@ -70,6 +84,11 @@ def read_moment(
     raise UserError(f"{setting}={text} is not a date. Write it as YYYY-MM-DD.")
 
 
+def _blocks(cells: pd.Series) -> list[slice]:
+    """Parsing needs many times its input's memory, so a long column goes through in blocks."""
+    return [slice(first, first + _BLOCK) for first in range(0, len(cells), _BLOCK)]
+
+
 def _typed(cells: pd.Series) -> tuple[pd.Series, pd.Series] | None:
     """Wall time and minutes east of UTC, for columns that are already times or plain ISO."""
     if not pd.api.types.is_datetime64_any_dtype(cells):
@@ -87,8 +106,9 @@ def _typed(cells: pd.Series) -> tuple[pd.Series, pd.Series] | None:
 def _split(cells: pd.Series) -> pd.DataFrame:
     """The parts of each cell as numbers, with month names and the date's shape marked."""
     text = cells.str.lower()
-    for pattern, plain in _COMPACT.items():
-        text = text.str.replace(pattern, plain, regex=True)
+    if text.str.match(r"\d{8}|\d\d?[a-z]").any():
+        for pattern, plain in _COMPACT.items():
+            text = text.str.replace(pattern, plain, regex=True)
     found = pc.extract_regex(pa.array(text), _DATE_TIME)
 
     def word(name: str) -> pd.Series:
@@ -96,13 +116,13 @@ def _split(cells: pd.Series) -> pd.DataFrame:
 
     def number(name: str) -> np.ndarray:
         digits = word(name).str.replace(",", ".")
-        values = pa.array(digits.where(digits.str.match(r"\d"))).cast(pa.float64())
+        values = pa.array(digits.where((digits != "") & ~digits.str.isalpha())).cast(pa.float64())
         return values.to_numpy(zero_copy_only=False)
 
     names = ["a", "b", "c", "hour", "minute", "second", "east", "east_minute"]
     parts = pd.DataFrame({name: number(name) for name in names}, index=cells.index)
     for name in "ab":
-        month = pd.Index(_MONTHS).get_indexer(word(name).str[:3]) + 1
+        month = pc.index_in(pa.array(word(name).str[:3]), _MONTHS).fill_null(-1).to_numpy() + 1
         parts[f"{name}_named"] = month > 0
         parts[name] = parts[name].mask(month > 0, month)
     half = word("half").str[:1]
@@ -110,7 +130,11 @@ def _split(cells: pd.Series) -> pd.DataFrame:
     east = (parts.east * 60 + parts.east_minute.fillna(0)) * np.where(word("sign") == "-", -1, 1)
     parts["east"] = east.mask(east.isna() & (word("zone") != ""), 0)
     parts["open"] = (parts.a <= 31) & parts.c.notna() & ~parts.a_named & ~parts.b_named
-    return parts
+    clock = parts.pop("hour").fillna(0) * 60 + parts.pop("minute").fillna(0)
+    parts["second"] = clock * 60 + parts.second.fillna(0)  # of the day
+    return parts.drop(columns="east_minute").astype(
+        dict.fromkeys(["a", "b", "c", "east"], "float32")
+    )
 
 
 def _day_order(
@@ -139,7 +163,7 @@ def _assemble(parts: pd.DataFrame, cells: pd.Series, dayfirst: bool) -> tuple[pd
     a, b, c = parts.a, parts.b, parts.c
     year_first = a > 31
     day_leads = parts.b_named | (parts.open & dayfirst)
-    shapes = [year_first, c.isna() & ((b > 31) | parts.a_named), day_leads]
+    shapes = [year_first, c.isna() & ((b > 99) | parts.a_named), day_leads]
     year = np.select(shapes, [a, b, c], c)
     month = np.select(shapes, [b, a, b], a)
     day = np.select(shapes, [c.fillna(1), 1, a], b)
@@ -148,10 +172,9 @@ def _assemble(parts: pd.DataFrame, cells: pd.Series, dayfirst: bool) -> tuple[pd
     valid = (year >= 1900) & (year <= 2200) & (month >= 1) & (month <= 12) & (day >= 1)
     months = np.where(valid, (year - 1970) * 12 + month - 1, 0).astype("int64").astype("M8[M]")
     days = months.astype("M8[D]") + np.where(valid, day - 1, 0).astype("int64")
-    valid &= (days.astype("M8[M]") == months) & ~(parts.hour > 24).to_numpy()
-    seconds = parts.hour.fillna(0) * 3600 + parts.minute.fillna(0) * 60 + parts.second.fillna(0)
-    wall = days.astype(_UNIT) + (seconds * 1e6).round().to_numpy().astype("int64")
-    times, east = pd.Series(wall, index=cells.index).where(valid), parts.east.copy()
+    valid &= (days.astype("M8[M]") == months) & (parts.second <= 86_400).to_numpy()
+    wall = days.astype(_UNIT) + (parts.second * 1e6).round().to_numpy().astype("int64")
+    times, east = pd.Series(wall, index=cells.index).where(valid), parts.east.astype(float)
 
     rest = cells[~valid]
     serial = rest[rest.str.fullmatch(r"[2-6]\d{4}([.,]\d+)?")].str.replace(",", ".").astype(float)
