@@ -141,7 +141,9 @@ def test_too_many_installations_are_refused(tmp_path, monkeypatch):
 
 
 def test_a_column_filled_in_at_removal_is_no_feature(tmp_path):
-    fleet = load(tmp_path, {"installations": HISTORY}).fleet()
+    records = load(tmp_path, {"installations": HISTORY})
+    fleet = records.fleet()
+    assert "not used: finding" in " ".join(audit.record_warnings(records))
     assert (fleet.covariates, without_hindsight(fleet).covariates) == (["finding"], [])
 
 

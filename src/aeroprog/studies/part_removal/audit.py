@@ -6,6 +6,7 @@ from aeroprog.dataset import Records
 from aeroprog.errors import listing
 from aeroprog.studies.part_removal.datasets import PartRecords
 from aeroprog.studies.part_removal.fleet import DAY, Fleet
+from aeroprog.studies.part_removal.hindsight import hindsight_columns
 from aeroprog.studies.part_removal.protocols import Splits
 from aeroprog.study import Audit
 
@@ -21,6 +22,11 @@ def record_warnings(records: PartRecords) -> list[str]:
         warnings.append(
             f"More parts came off on {removed.max():%Y-%m-%d} than are still in service. If that "
             f"date means 'still installed', set dataset.still_installed={removed.max():%Y-%m-%d}."
+        )
+    if late := hindsight_columns(fleet):
+        warnings.append(
+            "These columns tell whether or when a part came off, so they cannot have been known "
+            f"when it was fitted, and are not used: {listing(late)}."
         )
     if (overlaps := _overlapping_serials(fleet)).size:
         warnings.append(

@@ -5,8 +5,6 @@ from dataclasses import replace
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from aeroprog import journal
-from aeroprog.errors import listing
 from aeroprog.studies.part_removal.fleet import Fleet
 
 MIN_ROWS = 20  # with fewer, an honest column can look like a give-away by chance
@@ -15,10 +13,14 @@ LIFE_CORRELATION = 0.8
 
 
 def without_hindsight(fleet: Fleet) -> Fleet:
-    """Leave those covariates out, with a note."""
+    late = hindsight_columns(fleet)
+    return replace(fleet, covariates=[name for name in fleet.covariates if name not in late])
+
+
+def hindsight_columns(fleet: Fleet) -> list[str]:
     rows = fleet.installations
     removed = rows["removed"].notna()
-    late = [
+    return [
         name
         for name in fleet.covariates
         if _filled_at_removal(rows[name], removed)
@@ -26,12 +28,6 @@ def without_hindsight(fleet: Fleet) -> Fleet:
         or _marks(rows[name], ~removed)
         or _measures_life(rows[name], rows)
     ]
-    if late:
-        journal.current().note(
-            "These columns tell whether or when a part came off, so they cannot have been known "
-            f"when it was fitted, and are not used: {listing(late)}."
-        )
-    return replace(fleet, covariates=[name for name in fleet.covariates if name not in late])
 
 
 def _filled_at_removal(column: pd.Series, removed: pd.Series) -> bool:

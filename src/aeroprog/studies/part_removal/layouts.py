@@ -108,13 +108,14 @@ def _in_future(dates: pd.Series) -> pd.Series:
 def read_utilisation(reader: Reader, assets: pd.Series) -> pd.DataFrame:
     """With the aircraft spelled as in `assets`."""
     months = _no_negatives(reader, "utilisation", reader.table("utilisation"))
-    impossible = months["hours"] > MONTH_HOURS
-    if impossible.mean() > 0.5:
+    if months["hours"].gt(MONTH_HOURS).mean() > 0.5:
         raise UserError(
             f"Most hours in the table 'utilisation' exceed the {MONTH_HOURS} that a month has. "
             "Give the hours flown in each month, not minutes or a running total."
         )
-    months = reader.reject("utilisation", months, impossible, "has more hours than a month")
+    # A late booking can put two months' flying into one.
+    impossible = months["hours"] > 2 * MONTH_HOURS
+    months = reader.reject("utilisation", months, impossible, "has more hours than two months")
     # In UTC, a month that starts east of Greenwich starts on the last day of the one before.
     local = months["month"] + pd.Timedelta(hours=14)
     return months.assign(
