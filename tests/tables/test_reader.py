@@ -151,3 +151,32 @@ def test_written_text_stays_text_and_in_its_folder(tmp_path):
     path = write_csv(pd.DataFrame({"=x": ["=1+1", "A"], "n": [-1.5, 2]}), tmp_path, "../x")
     assert path.parent == tmp_path
     assert path.read_text().splitlines() == ["'=x,n", "'=1+1,-1.5", "A,2.0"]
+
+
+def test_a_date_column_joins_a_time_of_day(tmp_path):
+    header = "asset,Event Date,time\n"
+    frame, findings = read(tmp_path, f"{header}A,14/01/2021,15:30\n{header}A,03/02/2021,\n")
+    assert list(frame.time) == [row[1] for row in EXPECTED]
+    assert findings.notes == ["log.csv: the time is Event Date and time together."]
+    assert findings.rejected.empty
+
+
+def test_times_without_a_colon():
+    assert set(column("time", ["2021-01-14 0930", "14-JAN-21 0930Z"])) == {
+        pd.Timestamp("2021-01-14 09:30")
+    }
+    with pytest.raises(UserError, match="is not a date"):
+        column("time", ["10.45", "11.50"])  # and not October 1945
+
+
+@pytest.mark.parametrize(
+    "clock", [["23:59:59.5", "00:00:00,25"], pd.to_timedelta([86399.5, 86400.25], unit="s")]
+)
+def test_a_recorders_time_of_day_counts_on_past_midnight(clock):
+    frame = read_recording(pd.DataFrame({"time": clock, "x": [1, 2]}), Conventions(), Findings())
+    assert list(frame.time) == [86399.5, 86400.25]
+
+
+def test_an_unreadable_clock_is_named():
+    with pytest.raises(UserError, match="line 2: '1:02' in column 'time'"):
+        read_recording(pd.DataFrame({"time": ["1:02"], "x": [1]}), Conventions(), Findings())

@@ -1,5 +1,6 @@
 """Read a folder of named tables into typed frames, and account for every row."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from unicodedata import normalize
@@ -13,6 +14,8 @@ from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Conventions, Kind, Layout, Names, Source
 
 _EXPECTED = {"time": "a date", "number": "a number", "hours": "a number or H:MM"}
+_DATE_NAME = re.compile(r"((?<![A-Za-z])(?i:date)|Date)(?![a-z])")  # but not "updated"
+_TIME_OF_DAY = r"(?i)\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m|z|utc)?"
 
 
 class Reader:
@@ -137,9 +140,10 @@ class Reader:
                     f"Map one with dataset.tables.{name}.columns.{column}=NAME."
                 )
         kinds = {column: known[column] for column in places}
+        joined = self._join_date(cells, places["time"], file) if "time" in places else None
         ignored = []
         for i, header in enumerate(headers):
-            if i in places.values() or not key(header) or header.startswith("Unnamed: "):
+            if i in (*places.values(), joined) or not key(header) or header.startswith("Unnamed: "):
                 continue
             if layout.others is None or header.casefold() in {*places, *known}:
                 ignored.append(header)
@@ -153,6 +157,19 @@ class Reader:
             text = as_text(chosen.loc[blank, column])
             blank[blank] = ((text == "") | (text == headers[places[column]])).to_numpy()
         return chosen[~blank], kinds
+
+    def _join_date(self, cells: pd.DataFrame, place: int, file: str) -> int | None:
+        """Put the table's one date column before bare times of day, and return its position."""
+        dates = [i for i, header in enumerate(cells) if _DATE_NAME.search(header) and i != place]
+        sample = as_text(cells.iloc[:1000, place]).loc[lambda text: text.str.match(r"\d")]
+        if len(dates) != 1 or not sample.str.fullmatch(_TIME_OF_DAY).sum() > len(sample) / 2:
+            return None
+        date, clock = cells.columns[dates[0]], cells.columns[place]
+        day, time = (as_text(cells.iloc[:, i]) for i in (dates[0], place))
+        both = (day.str.removesuffix(" 00:00:00") + " " + time).str.strip()
+        cells.isetitem(place, both.mask(time == clock, time))  # a repeated header stays one
+        self.findings.notes.append(f"{file}: the time is {date} and {clock} together.")
+        return dates[0]
 
     def _one_spelling(self, values: pd.Series, column: str, file: str) -> pd.Series:
         """Give ids that differ only in case or spacing one spelling, across all tables."""

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from aeroprog.errors import UserError, listing
@@ -31,8 +32,8 @@ def read_recording(
     """Float channels in file order, indexed by line. Blank cells are NaN, and blank rows stay.
 
     `channels` picks columns, under the spelling given; those that the file lacks are left out.
-    None takes every numeric column. The column `time`, if the file has it, holds seconds or
-    timestamps, and rows without one are rejected.
+    None takes every numeric column. The column `time`, if the file has it, holds seconds,
+    H:MM:SS or timestamps, and rows without one are rejected.
     """
     if isinstance(source, Path) and source.suffix.lower() == ".mat":
         file, cells = name or source.name, frame_cells(read_dashlink(source, channels, time))
@@ -54,9 +55,17 @@ def read_recording(
         plain = numbers.plain_floats(cells[chosen])
         if plain is not None:  # as most recorders write, and several times quicker to read
             return plain
+    if time in cells:
+        cells[time] = _as_seconds(cells[time])
     kinds: dict[str, Kind] = {c: "clock" if c == time else "number" for c in chosen}
     converted = convert(cells, kinds, file, conventions)
     frame = converted.values
+    if time in converted.unreadable and not frame[time].count():
+        line, cell = next(converted.unreadable[time].items())
+        raise UserError(
+            f"{file}, line {line}: '{cell}' in column '{time}' is not seconds, H:MM:SS or a "
+            "timestamp. Correct that column, or name another as the time."
+        )
     for column, bad in converted.unreadable.items():
         if channels is None and column != time and len(bad) > frame[column].count():
             findings.notes.append(f"{file}: the column {column} is not numeric, and is not used.")
@@ -68,6 +77,19 @@ def read_recording(
         findings.reject(file, frame.index[timeless & frame.notna().any(axis=1)], "has no time")
         frame = frame[~timeless]
     return frame
+
+
+def _as_seconds(clock: pd.Series) -> pd.Series:
+    """Durations and times of day as seconds, which count on past midnight. Others as they are."""
+    if pd.api.types.is_timedelta64_dtype(clock):
+        return clock.dt.total_seconds()
+    pattern, sample = r"\d+:\d\d:\d\d([.,]\d+)?", as_text(clock.head(1000))
+    if not sample.str.fullmatch(pattern).sum() > (sample != "").sum() / 2:
+        return clock
+    text = as_text(clock)
+    text = text[text.str.fullmatch(pattern)].str.replace(",", ".")
+    seconds = pd.to_timedelta(text, errors="coerce").dt.total_seconds().dropna()
+    return pd.Series(np.unwrap(seconds, period=86_400), seconds.index).reindex(clock.index)
 
 
 def _below_units(cells: pd.DataFrame) -> pd.DataFrame:
