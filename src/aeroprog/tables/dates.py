@@ -106,7 +106,7 @@ def _typed(cells: pd.Series) -> tuple[pd.Series, pd.Series] | None:
 def _split(cells: pd.Series) -> pd.DataFrame:
     """The parts of each cell as numbers, with month names and the date's shape marked."""
     text = cells.str.lower()
-    if text.str.match(r"\d{8}|\d\d?[a-z]").any():
+    if text.str.match(r"\d{8}|\d\d?[a-z]|\S+[t ]\d{4}").any():
         for pattern, plain in _COMPACT.items():
             text = text.str.replace(pattern, plain, regex=True)
     found = pc.extract_regex(pa.array(text), _DATE_TIME)
