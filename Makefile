@@ -24,6 +24,7 @@ reproduce: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python scripts/bench.py
+	$(BIN)/python scripts/bench_interfaces.py
 
 ui: $(INSTALLED)
 	$(BIN)/aeroprog ui

@@ -65,9 +65,11 @@ def test_changed_data_changes_a_jobs_key(tmp_path):
     from aeroprog.config import Composer
     from aeroprog.job import job_key
 
-    job, keys = Composer().job(["dataset=own_logs", f"dataset.path={tmp_path}"]), []
+    (tmp_path / "sub").mkdir()
+    elsewhere = "dataset.tables.messages.file=sub/m.csv"
+    job, keys = Composer().job(["dataset=own_logs", f"dataset.path={tmp_path}", elsewhere]), []
     for content in ("a", "b", "a"):
-        (tmp_path / "messages.csv").write_text(content)
+        (tmp_path / "sub" / "m.csv").write_text(content)
         keys.append(job_key(job))
     assert keys[0] == keys[2] != keys[1]
 

@@ -61,7 +61,8 @@ class Dataset(Conventions, ABC):
         source = self.source() if self.origin == "own" else None
         if not isinstance(source, Path):
             return []
-        return sorted(path for path in source.iterdir() if path.is_file())
+        named = (source / table.file for table in self.tables.values() if table.file)
+        return sorted({path for path in [*source.iterdir(), *named] if path.is_file()})
 
     def write(self, folder: Path) -> None:
         """Write simulated tables in the own-files layout."""
@@ -80,7 +81,12 @@ class DatedDataset(Dataset, ABC):
     scheduled_reasons: list[str] = field(default_factory=lambda: ["scheduled"])
 
     def period(self, *times: pd.Series) -> tuple[pd.Timestamp, pd.Timestamp]:
-        """What was observed: the two settings, else the range of `times`."""
+        """What was observed: the two settings, else the range of `times`.
+
+        A few dates in the future are mistyped years, and must not stretch the range.
+        """
+        tomorrow = pd.Timestamp.now() + pd.Timedelta(days=1)
+        times = tuple(t[t <= tomorrow] if 0 < (t > tomorrow).mean() < 0.1 else t for t in times)
         seen = pd.concat([column.agg(["min", "max"]) for column in times])
         start = read_moment(self.records_start, "dataset.records_start", self) or seen.min()
         end = read_moment(self.records_end, "dataset.records_end", self, day_end=True) or seen.max()

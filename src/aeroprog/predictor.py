@@ -75,6 +75,7 @@ class Predictor:
         forecast, findings = self._forecast(data, as_of, dataset)
         out.mkdir(parents=True, exist_ok=True)
         paths = [write_csv(frame, out, name) for name, frame in forecast.tables()]
+        (out / "rejected_rows.csv").unlink(missing_ok=True)  # an earlier answer's
         if len(findings.rejected):
             paths.append(write_csv(findings.rejected, out, "rejected_rows"))
         banners = [

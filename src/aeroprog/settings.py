@@ -5,7 +5,7 @@ Nothing heavy is imported here, so these are checked before training libraries l
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from pkgutil import resolve_name
+from importlib import import_module
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -116,8 +116,9 @@ def build(settings: Mapping[str, Any], group: str, shared: Mapping[str, Any] = {
     values = dict(settings)
     target = values.pop("_target_")
     try:
-        kind = resolve_name(target)
-    except (ImportError, AttributeError) as error:
+        module, _, name = target.rpartition(".")
+        kind = getattr(import_module(module), name)
+    except (ImportError, AttributeError, ValueError) as error:
         raise UserError(
             f"{group}._target_={target} cannot be imported ({error}). "
             "Install its package, or put its folder on PYTHONPATH."

@@ -88,6 +88,7 @@ def test_each_rejected_row_has_its_line_and_reason(tmp_path):
         ("asset;time;hours\nA;2022-01-01;1.234\n", r"'1.234' in column 'hours'.*dataset.decimal"),
         ("Tail,time\nA,2022-01-01\n", r"Found: Tail, time.*dataset.tables.log.columns.asset="),
         ("asset,time\nA,2022-01-01T01:00+02:00\nA,2022-01-01 05:00\n", "dataset.timezone"),
+        ("asset,time\nA,21-01-14\n", "could start or end with its year"),
         ("asset,time\nA,soon\n", "Most rows of log.csv"),
         ('asset,time\nA,"2022-01-01\nB,2022-01-02\n', "never closed"),
         ("", "log.csv is empty"),

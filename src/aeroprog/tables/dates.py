@@ -29,6 +29,7 @@ _COMPACT = {  # rewritten so that the pattern above reads them
     r"^(\d+[-/.]\w+[-/.]\d+)[t ]([0-2]\d)([0-5]\d)($| ?z| ?utc)": r"\1 \2:\3\4",
     r"^(\d\d?)([a-z]{3})(\d\d)": r"\1 \2 \3",
 }
+_EITHER_END = r"\d\d-(0\d|1[0-2])-([0-2]\d|3[01])($|\D)"  # as in 21-01-14
 _EXCEL_DAY_ZERO = pd.Timestamp("1899-12-30")
 _BLOCK = 100_000
 _UNIT = "datetime64[us]"
@@ -106,7 +107,7 @@ def _typed(cells: pd.Series) -> tuple[pd.Series, pd.Series] | None:
 def _split(cells: pd.Series) -> pd.DataFrame:
     """The parts of each cell as numbers, with month names and the date's shape marked."""
     text = cells.str.lower()
-    if text.str.match(r"\d{8}|\d\d?[a-z]|\S+[t ]\d{4}").any():
+    if text.str.match("|".join(_COMPACT)).any():
         for pattern, plain in _COMPACT.items():
             text = text.str.replace(pattern, plain, regex=True)
     found = pc.extract_regex(pa.array(text), _DATE_TIME)
@@ -145,6 +146,14 @@ def _day_order(
     first = (dates.a > 12) & (dates.b <= 12)
     second = (dates.b > 12) & (dates.a <= 12)
     doubtful = dates.index[(dates.a <= 12) & (dates.b <= 12) & (dates.a != dates.b)]
+    for name, cells in columns.items():
+        dated = cells[parts[name].open] if name in parts else cells[:0]
+        if len(dated) and dated.str.match(_EITHER_END).all():
+            raise UserError(
+                f"{file}, line {dated.index[0]}: '{dated.iloc[0]}' in column '{name}' could start "
+                "or end with its year. If it ends with it, set dataset.dayfirst=true or false. "
+                "If not, export the years with four digits."
+            )
     if first.any() and second.any():
         doubtful = dates.index[min(first, second, key=np.sum)]
         problem = "has its day and month in another order than other dates in the table"

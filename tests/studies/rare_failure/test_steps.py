@@ -116,3 +116,12 @@ def test_steps_before_removals_were_recorded_are_not_taken_as_healthy():
     logs = build_dataset(Composer().job(["dataset=own_logs"])).read(tables)
     splits = split(lay_out(logs, logs.end, False, True), logs, TWO_LEGS, True)
     assert [steps[0] for steps in splits.values()] == [200, 260, 270]
+
+
+def test_a_mistyped_future_year_does_not_stretch_the_period():
+    tables = {
+        "messages": table([*range(30), 60_000], code="a"),
+        "removals": table([3], component="V"),
+    }
+    logs = build_dataset(Composer().job(["dataset=own_logs"])).read(tables)
+    assert logs.end == START + pd.Timedelta(days=29)
