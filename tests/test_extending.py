@@ -17,7 +17,14 @@ def test_the_documented_model_and_data_set_train_and_predict(tmp_path):
     out, _ = call(*shlex.split(re.search("\naeroprog (run .*)", PAGE)[1]), **options)
     assert float(re.search(r"logistic +(\S+)", out)[1]) > 0.9
 
-    (tmp_path / "messages.csv").write_text("asset,time,code\n3,2024-01-02,7\n4,2024-01-02,8\n")
+    rows = [
+        "asset,time,code",
+        "3,2024-01-01,8",
+        "4,2024-01-01,8",
+        "3,2024-02-01,7",
+        "4,2024-02-01,8",
+    ]
+    (tmp_path / "messages.csv").write_text("\n".join(rows))
     (tmp_path / "removals.csv").write_text("asset,time,component\n")
     predict = ["predict", run_id(out), ".", "--out", "answer"]
     assert "--import my_" in call(*predict, status=1, **options)[1]
