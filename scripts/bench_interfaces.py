@@ -30,6 +30,7 @@ class Sizes:
     small: str
     tenfold: str
     scored: str  # the 500 aircraft, or flights, that predict is given
+    scorer: str = ""  # the model for that, if not the experiment's
 
 
 STUDIES = {
@@ -43,7 +44,13 @@ STUDIES = {
         "aircraft=500 flights=2500 cruise_minutes=1",
     ),
     "part_removal": Sizes("deephit_mro", "aircraft=50", "aircraft=5000", "aircraft=500"),
-    "upsampling": Sizes("bilstm_sorties", "sorties=20", "sorties=1380", "sorties=500 seconds=20"),
+    "upsampling": Sizes(
+        "bilstm_sorties",
+        "sorties=20",
+        "sorties=1380",
+        "sorties=500 seconds=20",
+        "model=cross_channel",
+    ),
 }
 
 
@@ -74,6 +81,8 @@ def measure(study: Sizes, size: str, folder: str) -> list[dict[str, object]]:
     rows = [{"command": "run"} | cost | {name: round(s, 1) for name, s in stages.items()}]
     rows.append({"command": "check"} | timed(folder, "check", *words)[0])
     if size == "default":
+        if study.scorer:
+            run_id = re.search(r"run id: (\w+)", timed(folder, "run", *words, study.scorer)[1])[1]
         fleet = Composer().job([*job(study, study.scored), f"output_dir={folder}/outputs"])
         build_dataset(fleet).write(Path(folder) / "fleet")
         cost, _ = timed(folder, "predict", run_id, "fleet", "--out", "answer")

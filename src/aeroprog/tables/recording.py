@@ -51,7 +51,8 @@ def read_recording(
     chosen = [c for c in cells.columns if channels is None or c in channels or c == time]
     if repeated := {c for c in chosen if chosen.count(c) > 1}:
         raise UserError(f"{file} has several columns named {listing(repeated)}. Rename them.")
-    if conventions.decimal != "comma" and cells.attrs.get("delimiter") == ",":
+    comma_separated = conventions.decimal != "comma" and cells.attrs.get("delimiter") == ","
+    if comma_separated or _all_numbers(cells):
         plain = numbers.plain_floats(cells[chosen])
         if plain is not None:  # as most recorders write, and several times quicker to read
             return plain
@@ -92,9 +93,13 @@ def _as_seconds(clock: pd.Series) -> pd.Series:
     return pd.Series(np.unwrap(seconds, period=86_400), seconds.index).reindex(clock.index)
 
 
+def _all_numbers(cells: pd.DataFrame) -> bool:
+    return all(dtype.kind in "biuf" for dtype in cells.dtypes)
+
+
 def _below_units(cells: pd.DataFrame) -> pd.DataFrame:
     """Drop the rows under the header that give units or types: words, and no number."""
-    for _ in range(min(3, len(cells))):
+    for _ in range(0 if _all_numbers(cells) else min(3, len(cells))):
         row = as_text(cells.iloc[0])
         words = row[~numbers.is_missing(row)]
         if words.empty or words.str.match(r"[-+.]?\d+([^/\d]|$|/\d)").any():

@@ -4,6 +4,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
 _FORMULA_START = r"^([=+\-@\t\r])"
 
@@ -19,7 +21,15 @@ def write_csv(frame: pd.DataFrame, folder: Path, name: str) -> Path:
     # The byte-order mark makes Excel read other than ASCII correctly.
     plain = all(safe[c].str.isascii().all() for c in safe.select_dtypes("str"))
     plain = plain and safe.columns.str.isascii().all()
-    safe.to_csv(path, index=False, encoding="utf-8" if plain else "utf-8-sig")
+    encoding = "utf-8" if plain else "utf-8-sig"
+    if all(dtype.kind in "biuf" for dtype in safe.dtypes) and safe.shape[1] > 1:
+        # Signals can be long, and Arrow writes numbers ten times faster.
+        safe.head(0).to_csv(path, index=False, encoding=encoding, lineterminator="\n")
+        with path.open("ab") as file:
+            table = pa.Table.from_pandas(safe, preserve_index=False)
+            pa.csv.write_csv(table, file, pa.csv.WriteOptions(include_header=False))
+    else:
+        safe.to_csv(path, index=False, encoding=encoding)
     return path
 
 
