@@ -61,7 +61,7 @@ claims:
     where: Section 5
     data: [sim_a330, azure_pdm]
     metric: test/ap
-    against: [{run: loss=ce}]
+    against: [{run: loss=ce}, {run: loss=weighted_ce}]
   - says: Legs before a failure reconstruct worse than healthy ones
     kind: asserted
     where: Section 3.2.1

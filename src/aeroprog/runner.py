@@ -5,6 +5,7 @@ import sys
 import tempfile
 import threading
 import traceback
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -97,7 +98,11 @@ class Runner:
         task = partial(_task, jobs, self.run.id, os.getpid())
         launcher = Plugins.instance().instantiate_launcher(context, task, config)
         try:
-            return [result.return_value for result in launcher.launch([[]] * len(jobs), 0)]
+            with warnings.catch_warnings():
+                # joblib renews a worker that has grown, as one does when it first imports torch.
+                warnings.filterwarnings("ignore", "A worker stopped")
+                results = launcher.launch([[]] * len(jobs), 0)
+            return [result.return_value for result in results]
         finally:
             with suppress(OSError):  # it stays if the launcher left logs in it
                 os.removedirs(folder)
