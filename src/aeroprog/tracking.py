@@ -104,7 +104,9 @@ class Store:
             if found is None:
                 served = self.uri.startswith("http")
                 place = None if served else (self.root / "artifacts").as_uri()
-                return self.client.create_experiment(name, place)
+                # Without this tag, the UI opens on its pages for language models.
+                kind = {"mlflow.experimentKind": "custom_model_development"}
+                return self.client.create_experiment(name, place, kind)
             if found.lifecycle_stage == "deleted":  # its name cannot be used again
                 self.client.restore_experiment(found.experiment_id)
             return found.experiment_id

@@ -6,7 +6,7 @@ import pandas as pd
 
 from aeroprog.outcome import Outcome
 from aeroprog.reporting.page import Section
-from aeroprog.reporting.plots import panels, plain_log
+from aeroprog.reporting.plots import panels
 from aeroprog.sweep import Summary, Sweep, by_settings
 
 
@@ -29,9 +29,8 @@ class MergeModes(Sweep):
             for ax, part in zip(axes[column::count], ["training", "validation"], strict=True):
                 for mode, losses in lines.items():
                     style = "--" if mode in ("forward", "backward") else "-"
-                    ax.semilogy(losses.index + 1, losses[part], style, label=mode)
+                    ax.plot(losses.index + 1, losses[part], style, label=mode)
                 ax.set(title=panel, xlabel="epoch", ylabel=f"{part} loss")
-                plain_log(ax.yaxis)
         axes[0].legend(ncols=2)
         text = "Means over seeds and components. Dashed lines read in one direction only."
         summary.sections.append(Section("Loss curves", text, figure))
