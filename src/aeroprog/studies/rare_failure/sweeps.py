@@ -1,12 +1,14 @@
 """The merge-mode sweep's figure, after the paper's Figures 10 and 11."""
 
 from dataclasses import dataclass
+from typing import get_args
 
 import pandas as pd
 
 from aeroprog.outcome import Outcome
 from aeroprog.reporting.page import Section
-from aeroprog.reporting.plots import panels
+from aeroprog.reporting.plots import COLOURS, panels
+from aeroprog.settings import MergeMode
 from aeroprog.sweep import Summary, Sweep, by_settings
 
 
@@ -23,13 +25,13 @@ class MergeModes(Sweep):
             )
             mode = seeds[0].job.choices.get("merge_mode", "forward")
             panel_lines.setdefault(panel, {})[mode] = losses.groupby(level=0).mean()
-        count = len(panel_lines)
+        count, colours = len(panel_lines), dict(zip(get_args(MergeMode), COLOURS, strict=False))
         figure, axes = panels("loss_curves", 2 * count, count, 3.0)
         for column, (panel, lines) in enumerate(panel_lines.items()):
             for ax, part in zip(axes[column::count], ["training", "validation"], strict=True):
                 for mode, losses in lines.items():
                     style = "--" if mode in ("forward", "backward") else "-"
-                    ax.plot(losses.index + 1, losses[part], style, label=mode)
+                    ax.plot(losses.index + 1, losses[part], style, color=colours[mode], label=mode)
                 ax.set(title=panel, xlabel="epoch", ylabel=f"{part} loss")
         axes[0].legend(ncols=2)
         text = "Means over seeds and components. Dashed lines read in one direction only."
