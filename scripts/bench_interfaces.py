@@ -15,8 +15,8 @@ from time import perf_counter
 
 import pandas as pd
 
+from aeroprog.build import build_dataset
 from aeroprog.config import Composer
-from aeroprog.parts import build_dataset
 from aeroprog.terminal import show
 from aeroprog.tracking import Store
 

@@ -4,8 +4,8 @@ from time import perf_counter
 
 import numpy as np
 
+from aeroprog.build import build_dataset, build_model, build_study
 from aeroprog.config import Composer
-from aeroprog.parts import build_dataset, build_model, build_study
 from aeroprog.studies.upsampling.simulator import simulate_sortie
 
 if __name__ == "__main__":

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import aeroprog
+from aeroprog.build import build_dataset, build_study
 from aeroprog.config import Composer
-from aeroprog.parts import build_dataset, build_study
 from tests.case import STUDIES, case_of
 
 

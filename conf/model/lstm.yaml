@@ -11,9 +11,10 @@ per_channel: null  # a network for each channel; null means only under trainer=p
 schedules:
   default:
     {epochs: 12, max_batches: 100, batch_size: 8, learning_rate: 0.002, one_cycle: true, clip_norm: 1.0}
-  paper:  # without one_cycle, the learning rate falls by 0.85 every 100 epochs, as published
+  paper:
     epochs: 4000
     patience: 300
     batch_size: 32
     learning_rate: 0.001
-    published: [epochs, patience, learning_rate]
+    rate_per_100_epochs: 0.85
+    published: [epochs, patience, learning_rate, rate_per_100_epochs]

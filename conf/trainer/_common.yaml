@@ -4,6 +4,7 @@ batch_size: null
 learning_rate: null
 patience: null
 one_cycle: null
+rate_per_100_epochs: null
 weight_decay: null
 clip_norm: null
 max_batches: null

@@ -77,7 +77,7 @@ def check(arguments: Namespace) -> None:
 
     import pandas as pd
 
-    from aeroprog.parts import build_dataset, build_study
+    from aeroprog.build import build_dataset, build_study
     from aeroprog.reporting.sections import origin_banner
     from aeroprog.tables.writing import write_csv
     from aeroprog.terminal import show

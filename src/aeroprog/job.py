@@ -15,12 +15,12 @@ import yaml
 from threadpoolctl import threadpool_limits
 
 from aeroprog import storage
+from aeroprog.build import build_dataset, build_model, build_study
 from aeroprog.dataset import Dataset, Records
 from aeroprog.evaluation.intervals import from_draws
 from aeroprog.fingerprint import code_fingerprint, data_fingerprint
 from aeroprog.journal import Journal, Progress
 from aeroprog.outcome import Job, Outcome, Settings, digest
-from aeroprog.parts import build_dataset, build_model, build_study
 from aeroprog.predictor import Predictor
 from aeroprog.reporting import plots, sections
 from aeroprog.reporting.page import Section, write_page

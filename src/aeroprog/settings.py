@@ -46,6 +46,7 @@ class Schedule:
     learning_rate: PositiveFloat
     patience: PositiveInt | None = None  # None trains every epoch
     one_cycle: bool = False  # warm the learning rate up, then anneal it to nothing
+    rate_per_100_epochs: Annotated[float, Field(gt=0, le=1)] = 1.0  # a factor, without one_cycle
     weight_decay: NonNegativeFloat = 0.0  # AdamW's
     clip_norm: PositiveFloat | None = None  # of the gradient
     max_batches: PositiveInt | None = None  # per epoch

@@ -5,9 +5,9 @@ import shlex
 from pathlib import Path
 from textwrap import indent
 
+from aeroprog.build import build_dataset
 from aeroprog.config import Composer
 from aeroprog.errors import UserError
-from aeroprog.parts import build_dataset
 
 _CONFIG = """\
 # @package _global_

@@ -6,28 +6,25 @@ import torch
 
 from aeroprog.journal import Curve, Journal
 from aeroprog.nn.losses import class_loss
-from aeroprog.nn.training import Batches, Learner, fit
+from aeroprog.nn.training import Batches, fit
 from aeroprog.settings import ClassLoss, Schedule
 
 SCHEDULE = Schedule(epochs=40, batch_size=4, learning_rate=0.1, patience=3)
 ONES = torch.ones(4, 1)
 
 
-class Regression(Learner):
-    def __init__(self, schedule):
-        super().__init__(torch.nn.Linear(1, 1, bias=False), schedule)
-        torch.nn.init.zeros_(self.network.weight)
-
-    def loss(self, batch):
-        return (self.network(batch[0]) - batch[1]).square().mean()
+def squared_error(network, batch):
+    return (network(batch[0]) - batch[1]).square().mean()
 
 
 def train(journal, schedule=SCHEDULE):
     """Training pulls the weight from 0 to 5, past the validation optimum at 1."""
-    learner = Regression(schedule)
+    network = torch.nn.Linear(1, 1, bias=False)
+    torch.nn.init.zeros_(network.weight)
+    batches = Batches(ONES, 5 * ONES, size=4), Batches(ONES, ONES, size=4)
     with journal.stage("fit"):
-        fit(learner, Batches(ONES, 5 * ONES, size=4), Batches(ONES, ONES, size=4), "line")
-    return learner.network.weight.item()
+        fit(network, squared_error, schedule, *batches, "line")
+    return network.weight.item()
 
 
 def test_it_stops_early_and_restores_the_best_weights():

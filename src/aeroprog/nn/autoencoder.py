@@ -1,11 +1,11 @@
-"""A dense autoencoder, and its Lightning module."""
+"""A dense autoencoder, and its loss."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from torch import Tensor, nn
 
-from aeroprog.nn.training import Batch, Learner
+from aeroprog.nn.training import Batch
 
 Activation = Callable[[], nn.Module]
 
@@ -34,8 +34,6 @@ class Autoencoder(nn.Module):
         return code, (self.decoder(code) - rows).square().mean(-1)
 
 
-class AutoencoderLearner(Learner):
-    """Minimises the reconstruction error of batches `(rows,)`."""
-
-    def loss(self, batch: Batch) -> Tensor:
-        return self.network(batch[0])[1].mean()
+def reconstruction_loss(network: Autoencoder, batch: Batch) -> Tensor:
+    """The mean error of a batch `(rows,)`."""
+    return network(batch[0])[1].mean()

@@ -10,7 +10,7 @@ from aeroprog.studies.health_stage.baselines import stage_frequencies
 from aeroprog.studies.health_stage.features import Inputs
 from aeroprog.studies.health_stage.models import (
     MulticlassGru,
-    StatefulLearner,
+    Stateful,
     censored_cross_entropy,
 )
 from aeroprog.studies.health_stage.networks import LifeMixture, StageGru
@@ -37,13 +37,13 @@ def test_state_is_carried_along_a_life_and_never_into_the_next():
     model = MulticlassGru(seed=0, trainer=schedule, window=4, hidden_size=5, layers=2, dropout=0)
     data, network = inputs([0] * 12 + [1] * 8, 10.0, True), StageGru(2, 5, 2, 7)
     windows = model._windows(data, STAGES, 4)
-    learner = StatefulLearner(network, schedule, train=5, validation=0)
+    stateful = Stateful(network, train=5, validation=0)
     for k in range(5):
-        learner.loss([tensor[k : k + 1] for tensor in windows])
+        stateful.loss([tensor[k : k + 1] for tensor in windows])
     x = torch.from_numpy(data.sequences())
     for last_window, life in [(2, x[:12]), (4, x[12:])]:
         torch.testing.assert_close(
-            learner.train_states[:, last_window], network(life[None])[1][:, 0]
+            stateful.train_states[:, last_window], network(life[None])[1][:, 0]
         )
 
 

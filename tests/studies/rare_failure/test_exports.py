@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import aeroprog
+from aeroprog.build import build_dataset
 from aeroprog.config import Composer
 from aeroprog.errors import UserError
-from aeroprog.parts import build_dataset
 from aeroprog.settings import Horizon
 from aeroprog.studies.rare_failure.features import Features
 from aeroprog.studies.rare_failure.preparation import audit

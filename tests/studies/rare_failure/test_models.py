@@ -5,8 +5,8 @@ import pytest
 import torch
 
 import aeroprog
+from aeroprog.build import build_dataset
 from aeroprog.config import Composer
-from aeroprog.parts import build_dataset
 from aeroprog.settings import MergeMode
 from aeroprog.studies.rare_failure.networks import WindowNetwork
 from tests.studies.rare_failure.case import FLEET

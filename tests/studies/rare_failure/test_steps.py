@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from aeroprog.build import build_dataset
 from aeroprog.config import Composer
-from aeroprog.parts import build_dataset
 from aeroprog.settings import Horizon
 from aeroprog.studies.rare_failure import metrics
 from aeroprog.studies.rare_failure.features import Features

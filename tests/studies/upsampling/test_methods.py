@@ -5,11 +5,12 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from aeroprog.build import build_model
 from aeroprog.config import Composer
-from aeroprog.parts import build_model
+from aeroprog.nn.lightning import Learner
 from aeroprog.studies.upsampling.datasets import OwnSignals, SimulatedSorties
 from aeroprog.studies.upsampling.features import windows
-from aeroprog.studies.upsampling.learning import HardExamples, Regression
+from aeroprog.studies.upsampling.learning import HardExamples
 from aeroprog.studies.upsampling.metrics import channel_scores
 from aeroprog.studies.upsampling.networks import StackedLSTM
 from aeroprog.studies.upsampling.study import Upsampling
@@ -167,7 +168,7 @@ def test_only_the_bilstm_looks_ahead_and_both_start_orthogonal(bidirectional):
 def test_the_papers_schedule_decays_the_rate_and_fits_a_network_per_channel(noise):
     paper = ["+experiment=bilstm_sorties", "trainer=paper"]
     full = build_model(COMPOSER.job(paper).settings)
-    (optimizer,), (decay,) = Regression(full.network(), full.trainer).configure_optimizers()
+    (optimizer,), (decay,) = Learner(full.network(), full.loss, full.trainer).configure_optimizers()
     optimizer.step()
     for _ in range(200):
         decay.step()

@@ -6,9 +6,9 @@ from typing import Annotated
 import numpy as np
 import torch
 from pydantic import Field, PositiveInt
-from torch import Tensor
+from torch import Tensor, nn
 
-from aeroprog.nn.training import Batch, Batches, Learner, Weights, fit, weights_of, with_weights
+from aeroprog.nn.training import Batch, Batches, Weights, fit, weights_of, with_weights
 from aeroprog.settings import Schedule
 from aeroprog.studies.health_stage.baselines import Predictor, Spans, StageModel, stage_frequencies
 from aeroprog.studies.health_stage.features import Inputs
@@ -42,7 +42,9 @@ class MulticlassGru(StageModel):
         longest = min(validation.rows["life"].value_counts().max(), 400)
         held_out = self._windows(validation, stages, longest)
         fit(
-            StatefulLearner(network, self.trainer, len(windows[0]), len(held_out[0])),
+            Stateful(network, len(windows[0]), len(held_out[0])),
+            Stateful.loss,
+            self.trainer,
             Batches(*windows, size=self.trainer.batch_size, shuffle=True),
             Batches(*held_out, size=max(ROWS_AT_ONCE // longest, 1)),
             "binary GRU" if self.binary else "multiclass GRU",
@@ -65,14 +67,15 @@ class MulticlassGru(StageModel):
         return [torch.from_numpy(array) for array in (x, classes, number, previous)]
 
 
-class StatefulLearner(Learner):
+class Stateful(nn.Module):
     """Truncated backpropagation: a window starts in the state that its predecessor last ended in.
 
     Keeping those states lets windows be shuffled. A life's first window starts from zero.
     """
 
-    def __init__(self, network: StageGru, schedule: Schedule, train: int, validation: int) -> None:
-        super().__init__(network, schedule)
+    def __init__(self, network: StageGru, train: int, validation: int) -> None:
+        super().__init__()
+        self.network = network
         layers, hidden = network.gru.num_layers, network.gru.hidden_size
         # The extra last slot is never written, so predecessor -1 reads zeros.
         self.register_buffer("train_states", torch.zeros(layers, train + 1, hidden))
@@ -131,7 +134,9 @@ class LifeMixtureModel(StageModel):
         examples = torch.from_numpy((x - centre) / scale), *_life_bounds(train, stages)
         held_out = torch.from_numpy((x_val - centre) / scale), *_life_bounds(validation, stages)
         fit(
-            MixtureLearner(network, self.trainer),
+            network,
+            interval_likelihood,
+            self.trainer,
             Batches(*examples, size=self.trainer.batch_size, shuffle=True),
             Batches(*held_out, size=ROWS_AT_ONCE),
             "life mixture",
@@ -150,12 +155,12 @@ def _life_bounds(inputs: Inputs, stages: Stages) -> tuple[Tensor, Tensor]:
     return torch.tensor(bounds, dtype=torch.float32), torch.tensor(bounded)
 
 
-class MixtureLearner(Learner):
-    def loss(self, batch: Batch) -> Tensor:
-        x, bounds, bounded = batch
-        low, high = self.network(x, bounds).unbind(2)
-        likelihood = high.where(bounded, 1.0) - low * (bounds[:, 0] > 0)
-        return -(likelihood.clamp(min=0) + 1e-6).log().mean()
+def interval_likelihood(network: LifeMixture, batch: Batch) -> Tensor:
+    """Mean -ln of the probability that each remaining life lies within its bounds."""
+    x, bounds, bounded = batch
+    low, high = network(x, bounds).unbind(2)
+    likelihood = high.where(bounded, 1.0) - low * (bounds[:, 0] > 0)
+    return -(likelihood.clamp(min=0) + 1e-6).log().mean()
 
 
 @dataclass

@@ -11,10 +11,10 @@ import pandas as pd
 import torch
 from pycox.models.loss import nll_pmf_cr, rank_loss_deephit_cr
 from pydantic import Field, NonNegativeFloat, PositiveInt
-from torch import Tensor, nn
+from torch import Tensor
 
 from aeroprog.errors import UserError
-from aeroprog.nn.training import Batch, Batches, Learner, fit, weights_of
+from aeroprog.nn.training import Batches, fit, weights_of
 from aeroprog.settings import Schedule
 from aeroprog.studies.part_removal.features import Encoder
 from aeroprog.studies.part_removal.networks import DeepHitNetwork, FittedDeepHit
@@ -52,18 +52,6 @@ class DeepHitLoss:
         )
 
 
-class DeepHitLearner(Learner):
-    """Batches are (features, entry, exit, cause)."""
-
-    def __init__(self, network: nn.Module, schedule: Schedule, objective: DeepHitLoss) -> None:
-        super().__init__(network, schedule)
-        self.objective = objective
-
-    def loss(self, batch: Batch) -> Tensor:
-        features, entry, exit_, cause = batch
-        return self.objective(self.network(features), entry, exit_, cause)
-
-
 @dataclass(kw_only=True)
 class DeepHit:
     seed: int
@@ -99,7 +87,9 @@ class DeepHit:
             len(encode.names), len(causes), len(edges) - 1, self.width, self.knots, self.dropout
         )
         fit(
-            DeepHitLearner(network, self.trainer, self.loss),
+            network,
+            lambda network, batch: self.loss(network(batch[0]), *batch[1:]),
+            self.trainer,
             Batches(*tensors(lives, "training"), size=self.trainer.batch_size, shuffle=True),
             Batches(*tensors(data.validation.lives, "validation"), size=1024),
             "deephit",

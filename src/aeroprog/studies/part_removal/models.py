@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 from pydantic import PositiveInt
 
-from aeroprog.nn.autoencoder import AutoencoderLearner
+from aeroprog.nn.autoencoder import reconstruction_loss
 from aeroprog.nn.training import Batches, fit, weights_of
 from aeroprog.settings import Schedule
 from aeroprog.studies.part_removal.classifiers import Classifier, Forest, Neighbours, Tree
@@ -31,7 +31,9 @@ class Latent(Classifier):
         torch.manual_seed(self.seed)
         network = autoencoder(train.shape[1], self.latent_dim)
         fit(
-            AutoencoderLearner(network, self.trainer),
+            network,
+            reconstruction_loss,
+            self.trainer,
             Batches(train, size=self.trainer.batch_size, shuffle=True),
             Batches(validation, size=8192),
             "autoencoder",

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, vstack
 from torch import Tensor, nn
 
 from aeroprog.nn import training
-from aeroprog.nn.autoencoder import Autoencoder, AutoencoderLearner
+from aeroprog.nn.autoencoder import Autoencoder, reconstruction_loss
 from aeroprog.settings import Schedule
 from aeroprog.studies.rare_failure.baselines import chunks
 from aeroprog.studies.rare_failure.features import Steps, Task
@@ -66,7 +66,9 @@ class Encoder:
         _initialise(network, train)
         schedule = trainer if paper else replace(trainer, epochs=min(trainer.epochs, 3))
         training.fit(
-            AutoencoderLearner(network, schedule),
+            network,
+            reconstruction_loss,
+            schedule,
             training.Batches(train, size=schedule.batch_size, shuffle=True),
             training.Batches(validation, size=4096),
             "autoencoder",

@@ -12,10 +12,10 @@ from pydantic import Field, PositiveFloat
 from torch import Tensor, nn
 
 from aeroprog.nn import training
+from aeroprog.nn.losses import class_loss
 from aeroprog.settings import ClassLoss, Schedule
 from aeroprog.studies.rare_failure.baselines import Model, chunks
 from aeroprog.studies.rare_failure.features import Steps, Task
-from aeroprog.studies.rare_failure.networks import Classifier
 from aeroprog.studies.rare_failure.sampling import Sampler, suspicion
 
 Inputs = Callable[[int, np.ndarray], list[Tensor]]  # for the network so numbered, of these steps
@@ -98,8 +98,14 @@ class Network(Model):
             )
             torch.manual_seed(self.seed)
             network = self.network(number, self.outputs)
-            training.fit(Classifier(network, self.trainer, self.loss), train, validation, name)
+            training.fit(network, self._loss, self.trainer, train, validation, name)
             self.weights.append(training.weights_of(network))
+
+    def _loss(self, network: nn.Module, batch: training.Batch) -> Tensor:
+        """Batches are (*inputs, class, weight). The network gives a logit for each rare class."""
+        *inputs, classes, weights = batch
+        logits = nn.functional.pad(network(*inputs), (1, 0))  # the healthy class's is 0
+        return (class_loss(logits, classes, self.loss) * weights).mean()
 
     def score(self, steps: Steps, rows: np.ndarray) -> np.ndarray:
         """Each component's log-odds."""

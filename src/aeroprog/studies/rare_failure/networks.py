@@ -1,4 +1,4 @@
-"""The plain networks, and the Lightning module that trains them."""
+"""The paper's network, as a plain module."""
 
 from collections.abc import Callable
 
@@ -7,9 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from aeroprog.nn.gru import GRU
-from aeroprog.nn.losses import class_loss
-from aeroprog.nn.training import Batch, Learner
-from aeroprog.settings import ClassLoss, MergeMode, Schedule
+from aeroprog.settings import MergeMode
 
 _MERGES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     "concat": lambda forward, backward: torch.cat([forward, backward], -1),
@@ -57,16 +55,3 @@ class WindowNetwork(nn.Module):
             at_step = states[position // self.pool, torch.arange(len(position))]
             last = at_step.unflatten(1, (len(last), -1)).transpose(0, 1)
         return self.output(_MERGES[self.merge_mode](*last) if len(last) == 2 else last[0])
-
-
-class Classifier(Learner):
-    """Batches are (*inputs, class, weight). The network gives a logit for each rare class."""
-
-    def __init__(self, network: nn.Module, schedule: Schedule, loss: ClassLoss) -> None:
-        super().__init__(network, schedule)
-        self.class_loss = loss
-
-    def loss(self, batch: Batch) -> Tensor:
-        *inputs, classes, weights = batch
-        logits = functional.pad(self.network(*inputs), (1, 0))  # the healthy class's is 0
-        return (class_loss(logits, classes, self.class_loss) * weights).mean()

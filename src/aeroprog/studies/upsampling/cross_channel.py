@@ -21,7 +21,6 @@ from aeroprog.studies.upsampling.correction import (
 from aeroprog.studies.upsampling.features import Intervals, add_corrections, describe_intervals
 from aeroprog.studies.upsampling.learning import (
     HardExamples,
-    Regression,
     SquaredError,
     as_tensor,
     examples,
@@ -104,7 +103,9 @@ class CrossChannel:
         torch.manual_seed(self.seed)
         network = CorrectionMLP(**sizes)
         fit(
-            Regression(network, self.trainer),
+            network,
+            self.loss,
+            self.trainer,
             HardExamples(*examples(inputs, left / scale), self.trainer),
             Batches(*examples(held_inputs, held_left / scale), size=INTERVALS_AT_ONCE),
             f"correction of {listing(channels, 1)}" if len(layout.packets) > 1 else "correction",

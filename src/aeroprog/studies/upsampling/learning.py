@@ -2,38 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from aeroprog.nn.training import Batch, Learner
+from aeroprog.nn.training import Batch
 from aeroprog.settings import Schedule
 
-DECAY, DECAY_EPOCHS = 0.85, 100  # the paper's learning-rate decay
 EVEN_SHARE = 0.2  # of the draws, made without regard to an example's error
 
 
 @dataclass(kw_only=True, frozen=True)
 class SquaredError:
-    """The `loss` group."""
+    """The `loss` group, for batches of inputs, targets and weights."""
 
     name: Literal["mse"]
 
-
-class Regression(Learner):
-    """Minimises the weighted squared error of batches of inputs, targets and weights."""
-
-    def loss(self, batch: Batch) -> Tensor:
+    def __call__(self, network: nn.Module, batch: Batch) -> Tensor:
         inputs, targets, weights = batch
-        return ((self.network(inputs) - targets).square() * weights).mean()
-
-    def configure_optimizers(self) -> Any:
-        optimizer = super().configure_optimizers()
-        if self.schedule.one_cycle:
-            return optimizer
-        return [optimizer], [torch.optim.lr_scheduler.StepLR(optimizer, DECAY_EPOCHS, DECAY)]
+        return ((network(inputs) - targets).square() * weights).mean()
 
 
 def examples(inputs: np.ndarray, targets: np.ndarray) -> tuple[Tensor, Tensor, Tensor]:

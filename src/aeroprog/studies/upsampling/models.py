@@ -13,7 +13,7 @@ from aeroprog.errors import UserError, listing
 from aeroprog.nn.training import Batches, Weights, fit, weights_of, with_weights
 from aeroprog.settings import Schedule
 from aeroprog.studies.upsampling.features import windows
-from aeroprog.studies.upsampling.learning import Regression, SquaredError, as_tensor, examples
+from aeroprog.studies.upsampling.learning import SquaredError, as_tensor, examples
 from aeroprog.studies.upsampling.networks import StackedLSTM
 from aeroprog.studies.upsampling.sampling import Layout, Packet, SparseFlight
 from aeroprog.studies.upsampling.splits import Flights, Splits
@@ -58,7 +58,9 @@ class LinearThenLSTM:
             network = self.network()
             kind = "Bi-LSTM" if self.bidirectional else "LSTM"
             fit(
-                Regression(network, self.trainer),
+                network,
+                self.loss,
+                self.trainer,
                 Batches(*train, size=self.trainer.batch_size, shuffle=True),
                 Batches(*validation, size=WINDOWS_AT_ONCE),
                 f"{kind} {group[0]}" if separate else kind,

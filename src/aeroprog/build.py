@@ -3,6 +3,7 @@
 Each class receives, beside its own settings, those shared ones that it declares as fields.
 """
 
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,8 @@ def build_study(job: Job) -> Study:
 
 
 def build_model(settings: Settings) -> Any:
+    if "trainer" in settings:
+        import_module("aeroprog.nn.lightning")  # now, so that no fit time includes it
     return build(settings["model"], "model", _shared(settings))
 
 
