@@ -16,7 +16,7 @@ import aeroprog
 from aeroprog.config import Composer
 from aeroprog.terminal import show
 
-SEEDS = 3
+SEEDS = [41, 42, 43]  # which nothing was tuned to
 ALL_THREADS = torch.get_num_threads()
 
 
@@ -29,10 +29,10 @@ def compare(study: str, data: Path, output_dir: str) -> dict[str, object]:
         aeroprog.run(match.experiment, [*overrides, "trainer=smoke"])
     except aeroprog.UserError as error:
         return {"study": study, "reached": f"not run: {error}"}
-    runs = [aeroprog.run(match.experiment, [*overrides, f"seed={seed}"]) for seed in range(SEEDS)]
+    runs = [aeroprog.run(match.experiment, [*overrides, f"seed={seed}"]) for seed in SEEDS]
     ours = pd.DataFrame([(run.metrics["time/fit_s"], run.metrics[match.metric]) for run in runs])
     torch.set_num_threads(ALL_THREADS)  # the stock code keeps torch's default
-    stock = pd.DataFrame([module.stock(data, seed) for seed in range(match.seeds)])
+    stock = pd.DataFrame([module.stock(data, seed) for seed in SEEDS[: match.seeds]])
     error = np.nan_to_num(stock[1].sem())
     gain = (ours[1].mean() - stock[1].mean()) * (1 if match.higher_is_better else -1)
     return {

@@ -13,8 +13,8 @@ import psutil
 from ruptures import KernelCPD
 
 from aeroprog.settings import Horizon
+from aeroprog.studies.health_stage.datasets import SimulatedB737
 from aeroprog.studies.health_stage.simulator import CHANNELS
-from aeroprog.studies.health_stage.sources import SimB737
 from aeroprog.studies.health_stage.study import HealthStage
 from aeroprog.tables.findings import Findings
 
@@ -22,10 +22,10 @@ PAPER_FLIGHTS = 60_000
 STUDY = HealthStage(seed=0, protocol="forecast", horizon=Horizon(length=50, unit="days", stages=7))
 
 
-def fleet(flights: int, cache: str | None = None) -> SimB737:
+def fleet(flights: int, cache: str | None = None) -> SimulatedB737:
     """Two-hour flights, as often per aircraft as in the paper, so that lives are as long."""
     aircraft = max(2, round(40 * flights / PAPER_FLIGHTS))
-    return SimB737(
+    return SimulatedB737(
         seed=0,
         signal=1,
         aircraft=aircraft,
@@ -62,7 +62,7 @@ def whole_fleet(flights: int) -> None:
     with tempfile.TemporaryDirectory() as cache:
         for _ in range(2):
             start = perf_counter()
-            STUDY.prepare(fleet(flights, cache).load())
+            STUDY.prepare(STUDY.split(fleet(flights, cache).load()))
             seconds.append(perf_counter() - start)
     done.set()
     cold, cached = seconds
@@ -76,7 +76,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("flights", type=int, nargs="*", default=[2000, 6000])
     sizes = parser.parse_args().flights
-    STUDY.prepare(fleet(2000).load())  # compile, and start the workers, outside the timings
+    STUDY.prepare(
+        STUDY.split(fleet(2000).load())
+    )  # compile, and start the workers, outside the timings
     for size in sizes:
         whole_fleet(size)
     one_flight()

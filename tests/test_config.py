@@ -40,6 +40,10 @@ def composer():
         ("model=deephit", "does not fit dataset=sim_a330"),
         ("loss=mse", "choose loss from: ce, focal, weighted_ce"),
         ("seed=0,1", "Add -m"),
+        ("dataset.path=fleet", "no setting 'dataset.path'"),
+        ("+experiment=bilstm_sorties dataset.path=fleet", "no setting 'dataset.path'"),
+        ("+experiment=deephit_metabric horizon=3_months", "metabric does not read horizon"),
+        ("hydra.job.chdir=true", "only the launcher's apply"),
         ("seed", "Write KEY=VALUE"),
         ("+sweep=merge_mode seed=range(100000)", "1 to 10,000 jobs"),
     ],
@@ -75,6 +79,27 @@ def test_the_trainer_takes_its_gaps_from_the_model(composer):
 def test_column_names_need_no_plus_and_no_quotes(composer):
     job = composer.job(["dataset=own_logs", "dataset.tables.messages.columns.asset=Tail (new) #"])
     assert build_dataset(job).tables["messages"].columns == {"asset": "Tail (new) #"}
+
+
+def test_auto_logs_no_schedule_that_only_some_candidates_have(composer):
+    job = composer.job(["+experiment=multiclass_gru_b737", "model=auto", "trainer.patience=4"])
+    assert job.params["trainer.patience"] == 4
+    assert "trainer.batch_size" not in job.params
+
+
+def test_a_path_that_looks_like_a_number_stays_as_typed(composer):
+    job = composer.job(["dataset=own_logs", "dataset.path=2024_01"])
+    assert build_dataset(job).path == "2024_01"
+
+
+def test_glob_finds_only_whole_options(composer):
+    jobs = composer.plan(["threshold=glob(*)"], multirun=True).jobs
+    assert [job.choices["threshold"] for job in jobs] == list(CATALOGUE["threshold"])
+
+
+def test_the_jobs_of_a_launch_share_one_now(composer):
+    jobs = composer.plan(["seed=0,1", "output_dir=out/${now:%f}"], multirun=True).jobs
+    assert jobs[0].settings["output_dir"] == jobs[1].settings["output_dir"]
 
 
 def test_a_users_file_wins_over_a_built_in_one(tmp_path):

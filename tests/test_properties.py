@@ -1,6 +1,8 @@
 """The four properties that every study has, and that prediction agrees with training."""
 
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -116,3 +118,18 @@ def test_as_of_ignores_later_rows(case, trained, files, tmp_path, output_dir):
     pd.testing.assert_frame_equal(
         model.predict(files, case.as_of), model.predict(earlier, case.as_of)
     )
+
+
+def test_predict_loads_only_what_it_needs(case, trained, files, tmp_path, output_dir):
+    unneeded = {"pytorch_lightning", "mlflow", "hydra", "pycox", "deap", "skops"}
+    script = f"import sys, aeroprog.cli; aeroprog.cli.main(); print({unneeded} & set(sys.modules))"
+    words = [trained.run_id, changed(files, tmp_path, case.as_new), "--out", tmp_path / "answer"]
+    command = [sys.executable, "-c", script, "predict", *words, "--output-dir", output_dir]
+    assert subprocess.check_output(command, text=True).endswith("index.html\nset()\n")
+
+
+def test_predict_refuses_a_setting_that_training_fixed(trained, files):
+    model = aeroprog.load(trained.folder)
+    for name in vars(model.dataset).keys() - model.dataset.adjustable:
+        with pytest.raises(aeroprog.UserError, match=f"cannot change dataset.{name}"):
+            model.predict(files, **{name: None})

@@ -1,14 +1,20 @@
 """Sweeps and the store, under parallel starts, failures and signals."""
 
 import signal
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
 from mlflow import MlflowClient
 
+from aeroprog.build import build_dataset
+from aeroprog.config import Composer
+from aeroprog.fingerprint import data_fingerprint, job_key
 from aeroprog.tracking import Store, store_uri
 from tests.shell import QUICK, call, run_id, start, statuses, wait_for
 
+LONG = ["dataset=toy_sequence", "model=bgru", "trainer=paper", "trainer.patience=200"]
 ONE_WORKER = "hydra.launcher.n_jobs=1"
 
 
@@ -53,24 +59,40 @@ def test_one_failed_job_does_not_stop_the_others(tmp_path):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_during_training_ends_the_run_as_killed(tmp_path, number):
-    long = ["dataset=toy_sequence", "model=bgru", "trainer=paper", "trainer.patience=200"]
-    job = start("run", *long, f"output_dir={tmp_path}")
+    job = start("run", *LONG, f"output_dir={tmp_path}")
     wait_for(lambda: list(tmp_path.glob("checkpoints/**/*.ckpt")))
     job.send_signal(number)
     _, remarks = job.communicate()
     assert (job.returncode, remarks, statuses(tmp_path)) == (128 + number, "", ["KILLED"])
 
 
-def test_changed_data_changes_a_jobs_key(tmp_path):
-    from aeroprog.config import Composer
-    from aeroprog.job import job_key
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_a_python_program_as_it_would_without_lightning(tmp_path, number):
+    script = f"import aeroprog; aeroprog.run('ae_cnn_bgru_a330', {LONG})"
+    program = subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, stderr=subprocess.PIPE)
+    wait_for(lambda: list(tmp_path.glob("outputs/checkpoints/**/*.ckpt")))
+    program.send_signal(number)
+    program.communicate()
+    assert program.returncode == -number
 
+
+def test_changed_data_changes_a_jobs_key(tmp_path):
     (tmp_path / "sub").mkdir()
     elsewhere = "dataset.tables.messages.file=sub/m.csv"
-    job, keys = Composer().job(["dataset=own_logs", f"dataset.path={tmp_path}", elsewhere]), []
+    job, keys = (
+        Composer().job(
+            [
+                "dataset=own_logs",
+                f"dataset.path={tmp_path}",
+                elsewhere,
+                f"output_dir={tmp_path / 'out'}",
+            ]
+        ),
+        [],
+    )
     for content in ("a", "b", "a"):
         (tmp_path / "sub" / "m.csv").write_text(content)
-        keys.append(job_key(job))
+        keys.append(job_key(job, data_fingerprint(job, build_dataset(job))))
     assert keys[0] == keys[2] != keys[1]
 
 

@@ -13,3 +13,5 @@ discretes:  # each optional, as in {column: WOW, above: 0.5}, or with `below`
   gear_down: null
 time_column: time
 rate_hz: 1  # of a recording with no time column
+features:
+  difference: true  # each side's sensor minus the other side's

@@ -1,7 +1,7 @@
 # Your installation records, or the paper's installed and maintenance tables.
 defaults: [_files, _parts, _self_]
-study: part_removal
 _target_: aeroprog.studies.part_removal.datasets.OwnParts
+study: part_removal
 still_installed: null  # a removal date that stands for "not removed"
 scheduled_reasons: [scheduled]
 separate_reasons: []  # each is modelled as a cause of its own

@@ -1,9 +1,4 @@
 # Your own health indicators by date or cycle, and your removals.
-defaults: [_files, _period, _health_stage, _self_]
+defaults: [_files, _readings, _self_]
 _target_: aeroprog.studies.health_stage.datasets.OwnSeries
 study: health_stage
-components: null  # whose removals end a life; null is all
-scheduled_reasons: [scheduled]  # these end a life without counting as a failure
-test_share: 0.3  # of the period; or of the assets, if time counts cycles
-test_start: null  # a date, in place of the share
-stale_days: 30  # a unit whose last reading is older is shown as unknown

@@ -1,10 +1,11 @@
 # Simulated: 1 Hz bleed-air recordings of 40 B737s over six years.
-defaults: [_period, _health_stage, _self_]
-_target_: aeroprog.studies.health_stage.sources.SimB737
+defaults: [_readings, _self_]
+_target_: aeroprog.studies.health_stage.datasets.SimulatedB737
 study: health_stage
 signal: 1.0  # 0 leaves nothing to predict
 aircraft: 40
 years: 6
 flights: 12000  # thinned; the paper has 60000
 cruise_minutes: 70  # on average, which makes a recording about two hours long
-test_share: 0.3
+features:
+  difference: true  # each side's sensor minus the other side's

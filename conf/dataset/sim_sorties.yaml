@@ -1,5 +1,5 @@
 # Simulated sorties with the paper's channels, and its statistics of vertical acceleration.
-defaults: [own_signals, _self_]
+defaults: [_signals, _self_]
 _target_: aeroprog.studies.upsampling.datasets.SimulatedSorties
 study: upsampling
 channels: [velocity_x, velocity_y, velocity_z, acceleration_x, acceleration_y, acceleration_z]

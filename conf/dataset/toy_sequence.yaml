@@ -1,5 +1,4 @@
 # 10,000 generated points for comparing merge modes: is the running sum past a limit?
-defaults: [own_logs, _self_]
 _target_: aeroprog.studies.rare_failure.datasets.ToySequences
 study: rare_failure
 sequences: 1000

@@ -1,3 +1,3 @@
 # Plain cross-entropy.
-study: [rare_failure, health_stage]
+study: rare_failure
 name: ce

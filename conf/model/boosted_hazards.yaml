@@ -1,6 +1,6 @@
 # Ours: boosted trees that correct each part number's Weibull hazard.
+_target_: aeroprog.studies.part_removal.boosted_hazards.BoostedHazards
 study: part_removal
-_target_: aeroprog.studies.part_removal.boosting.BoostedHazards
 reads: [threshold, horizon, protocol]
 bands: 8  # of age
 depth: 2

@@ -14,3 +14,4 @@ schedules:
     one_cycle: true
     weight_decay: 0.1
     clip_norm: 1.0
+  paper: {epochs: 200, batch_size: 256, learning_rate: 0.001, weight_decay: 0.1, clip_norm: 1.0, patience: 20}

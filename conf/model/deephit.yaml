@@ -1,6 +1,6 @@
 # The paper's survival network: a shared part, and one for each cause of removal.
-study: part_removal
 _target_: aeroprog.studies.part_removal.deephit.DeepHit
+study: part_removal
 reads: [threshold, horizon, protocol, loss, trainer]
 width: 64
 bins: 50

@@ -1,7 +1,7 @@
 # Baseline: a random forest on the paper's features, with no autoencoder.
 defaults: [_forest, _self_]
-study: part_removal
 _target_: aeroprog.studies.part_removal.baselines.RawForest
+study: part_removal
 reads: [threshold, horizon, protocol]
 per_part_number: false
 max_rows: 50000

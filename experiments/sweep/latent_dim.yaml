@@ -1,8 +1,6 @@
-# @package _global_
 # The autoencoder's latent size against none: reconstruction error and AUC, rare part numbers apart.
-sweep:
-  _target_: aeroprog.studies.part_removal.sweeps.LatentDimSweep
-  title: Latent size
-  jobs:
-    - +experiment=latent_forest_mro model.latent_dim=8,16,32,64,null seed=0,1,2 report=false
-  metrics: [test/reconstruction_mse, test/auc, test/auc_common, test/auc_rare, test/f1]
+_target_: aeroprog.studies.part_removal.sweeps.LatentDimSweep
+title: Latent size
+jobs:
+  - +experiment=latent_forest_mro model.latent_dim=8,16,32,64,null seed=0,1,2 report=false
+metrics: [test/reconstruction_mse, test/auc, test/auc_common, test/auc_rare, test/f1]

@@ -1,7 +1,5 @@
-# @package _global_
 # The spares plan's back-test over ten simulated fleets: coverage, service level and units held.
-sweep:
-  _target_: aeroprog.studies.part_removal.sweeps.SparesSweep
-  title: Back-test of the spares plan
-  jobs:
-    - +experiment=deephit_mro model=deephit,boosted_hazards seed=range(10) report=false
+_target_: aeroprog.studies.part_removal.sweeps.SparesSweep
+title: Back-test of the spares plan
+jobs:
+  - +experiment=deephit_mro model=deephit,boosted_hazards seed=range(10) report=false

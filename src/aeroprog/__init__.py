@@ -1,6 +1,7 @@
 """Four studies of aircraft predictive maintenance, reproduced and ready for your own data."""
 
 import os
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +22,7 @@ os.environ["MLFLOW_MODEL_CATALOG_URI"] = ""
 os.environ["MLFLOW_SKIP_PIP_REQUIREMENTS_CHECK"] = "true"
 # Importing pycox makes this folder, by default inside site-packages.
 os.environ.setdefault("PYCOX_DATA_DIR", str(user_cache_path("aeroprog") / "pycox"))
+warnings.filterwarnings("ignore", category=SyntaxWarning, module=".*pycox")  # from Python 3.12
 os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "ERROR")
 os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
 os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
@@ -41,10 +43,13 @@ def run(
 
 def load(model: str | Path, output_dir: str | Path = "outputs") -> "Predictor":
     """Open a trained model by its run id, or by the path of its folder."""
+    from aeroprog.outcome import local_artifacts
     from aeroprog.predictor import Predictor
 
-    if Path(model).exists():
-        return Predictor.open(Path(model))
+    # A model that is on this disk opens without MLflow, which takes seconds to load.
+    for folder in (Path(model), local_artifacts(Path(output_dir), str(model)) / "model"):
+        if folder.exists():
+            return Predictor.open(folder)
 
     from aeroprog.tracking import find_model
 

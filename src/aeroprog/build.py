@@ -4,11 +4,10 @@ Each class receives, beside its own settings, those shared ones that it declares
 """
 
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from aeroprog.dataset import Dataset
-from aeroprog.outcome import Job, Settings
+from aeroprog.outcome import Job, Settings, cache_dir
 from aeroprog.settings import build
 from aeroprog.study import Study
 
@@ -29,4 +28,4 @@ def build_model(settings: Settings) -> Any:
 
 def _shared(settings: Settings) -> Settings:
     shared = {name: value for name, value in settings.items() if name not in ("dataset", "model")}
-    return shared | {"cache_dir": str(Path(settings["output_dir"]) / "cache")}
+    return shared | {"cache_dir": cache_dir(settings)}

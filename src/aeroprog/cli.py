@@ -1,6 +1,8 @@
 """The command line. A command imports what it needs only once its arguments are good."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import signal
@@ -84,9 +86,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments = parsers[words[0]].parse_intermixed_args(words[1:])
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal lacks is no error
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Lightning would turn SIGTERM into a clean exit, and Ctrl-C into its own message.
+    # As exceptions, these mark the open runs KILLED on their way out.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _: sys.exit(128 + number))
+    atexit.register(gc.freeze)  # or Python spends a second sweeping up as it ends
     try:
         from aeroprog.commands import COMMANDS
 

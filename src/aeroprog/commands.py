@@ -1,5 +1,6 @@
 """What each command does, and what it prints."""
 
+import gc
 import os
 import socket
 import sys
@@ -7,20 +8,29 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import yaml
 
 import aeroprog
 from aeroprog.catalogue import GROUPS, Catalogue
-from aeroprog.config import Composer, Plan
 from aeroprog.errors import UserError, unknown
 from aeroprog.outcome import Job, Outcome
+
+if TYPE_CHECKING:
+    from aeroprog.config import Composer, Plan
 
 _REJECTED_SHOWN = 30
 
 
+def _composer(config_dir: str | None) -> "Composer":
+    from aeroprog.config import Composer  # predict does without Hydra
+
+    return Composer(config_dir)
+
+
 def run(arguments: Namespace) -> None:
-    composer = Composer(arguments.config_dir)
+    composer = _composer(arguments.config_dir)
     plan = composer.plan(arguments.overrides, arguments.multirun)
     if arguments.cfg:
         print(yaml.safe_dump_all([job.settings for job in plan.jobs], sort_keys=False), end="")
@@ -35,6 +45,7 @@ def run(arguments: Namespace) -> None:
 def _run_job(job: Job) -> None:
     from aeroprog.terminal import progress_bar, show
 
+    gc.set_threshold(100_000)  # sweeping the libraries' millions of objects costs a job seconds
     with progress_bar() as progress:
         import pandas as pd
 
@@ -57,7 +68,7 @@ def _run_job(job: Job) -> None:
     print(*filter(None, lines), sep="\n")
 
 
-def _run_sweep(composer: Composer, plan: Plan) -> None:
+def _run_sweep(composer: "Composer", plan: "Plan") -> None:
     from aeroprog.runner import run_sweep
     from aeroprog.terminal import show
 
@@ -73,18 +84,23 @@ def _fail_if_any_did(outcomes: Sequence[Outcome]) -> None:
 
 
 def check(arguments: Namespace) -> None:
-    job = Composer(arguments.config_dir).job(arguments.overrides)
+    job = _composer(arguments.config_dir).job(arguments.overrides)
 
     import pandas as pd
 
     from aeroprog.build import build_dataset, build_study
     from aeroprog.reporting.sections import origin_banner
+    from aeroprog.study import Audit
     from aeroprog.tables.writing import write_csv
     from aeroprog.terminal import show
 
-    dataset = build_dataset(job)
+    dataset, study = build_dataset(job), build_study(job)
     records = dataset.load()
-    audit, findings = build_study(job).audit(records), records.findings
+    try:
+        audit = study.audit(study.split(records))
+    except UserError as error:  # what was read is still worth showing
+        audit = Audit(pd.DataFrame(), [f"Training would stop. {error}"])
+    findings = records.findings
     print(f"{job.choices['dataset']}: {origin_banner(dataset.origin)}")
     show(pd.DataFrame(findings.read))
     if records.start is not None:
@@ -99,7 +115,7 @@ def check(arguments: Namespace) -> None:
 
 
 def template(arguments: Namespace) -> None:
-    composer = Composer()
+    composer = _composer(None)
     if arguments.study not in composer.catalogue["study"]:
         raise unknown("study", arguments.study, composer.catalogue["study"])
 
@@ -109,19 +125,14 @@ def template(arguments: Namespace) -> None:
 
 
 def predict(arguments: Namespace) -> None:
-    from omegaconf import OmegaConf
+    settings = {}
+    if arguments.overrides:
+        from aeroprog.overrides import dataset_changes
 
-    from aeroprog.overrides import parse
-
-    changes = OmegaConf.create({"dataset": {}})
-    for override in map(parse, arguments.overrides):
-        if not override.key_or_group.startswith("dataset."):
-            raise UserError(f"predict reads only dataset settings. Remove {override.input_line}.")
-        OmegaConf.update(changes, override.key_or_group, override.value())
+        settings = dataset_changes(arguments.overrides)
     for module in arguments.modules or ():
         import_module(module)
     model = aeroprog.load(arguments.model, arguments.output_dir)
-    settings = yaml.safe_load(OmegaConf.to_yaml(changes.dataset))
     paths, findings = model.write(arguments.folder, arguments.out, arguments.as_of, **settings)
 
     from aeroprog.reporting.sections import origin_banner
@@ -133,7 +144,7 @@ def predict(arguments: Namespace) -> None:
 
 def reproduce(arguments: Namespace) -> None:
     composer, study, overrides = (
-        Composer(arguments.config_dir),
+        _composer(arguments.config_dir),
         arguments.study,
         arguments.overrides,
     )
@@ -161,15 +172,15 @@ def list_options(arguments: Namespace) -> None:
 
 
 def ui(arguments: Namespace) -> None:
+    from aeroprog.tracking import Store, has_store
+
     output_dir = Path(arguments.output_dir)
-    if "MLFLOW_TRACKING_URI" not in os.environ and not (output_dir / "mlflow.db").exists():
+    if not has_store(output_dir):
         raise UserError(f"{output_dir} holds no runs. Train a model first, or set --output-dir.")
     try:
         socket.create_server(("127.0.0.1", arguments.port)).close()
     except (OSError, OverflowError):
         raise UserError(f"Port {arguments.port} is not free. Choose another with --port.") from None
-
-    from aeroprog.tracking import Store
 
     store = Store(output_dir)
     if store.uri.startswith("http"):
@@ -178,15 +189,8 @@ def ui(arguments: Namespace) -> None:
     print(f"Open http://127.0.0.1:{arguments.port} in a few seconds. Ctrl-C stops it.", flush=True)
     # MLflow's defaults start 16 processes, ten of which outlive it.
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
-    server = [
-        "ui",
-        "--backend-store-uri",
-        store.uri,
-        "--workers",
-        "1",
-        "--port",
-        str(arguments.port),
-    ]
+    server = ["ui", "--backend-store-uri", store.uri, "--workers", "1"]
+    server += ["--host", "127.0.0.1", "--port", str(arguments.port)]
     quiet = ["--no-serve-artifacts", "--uvicorn-opts", "--log-level warning"]
     os.execv(sys.executable, [sys.executable, "-m", "mlflow", *server, *quiet])
 

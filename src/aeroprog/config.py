@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +21,10 @@ from platformdirs import user_cache_path
 from aeroprog import overrides as grammar
 from aeroprog.catalogue import GROUPS, READ_BY_MODELS, Catalogue
 from aeroprog.errors import UserError, listing, unknown
-from aeroprog.outcome import PLACES, Job, Settings
+from aeroprog.outcome import PLACES, Job, Settings, key_of
 from aeroprog.settings import General, Horizon, Schedule, Threshold, check
 
-_DECLARATIONS = ("study", "reads", "schedules")  # keys that describe an option, and set nothing
+_DECLARATIONS = ("study", "reads", "schedules", "ignores")  # these describe, and set nothing
 _SHARED = {"trainer": Schedule, "threshold": Threshold, "horizon": Horizon}
 
 
@@ -43,6 +44,8 @@ class Composer:
         self.catalogue = Catalogue(config_dir)
         version.setbase("1.3")
         setup_globals()
+        started = datetime.now()  # Hydra gives every job of a launch the same ${now:...}
+        OmegaConf.register_new_resolver("now", lambda form: started.strftime(form), replace=True)
         # Hydra's own --config-dir comes last in the search path, where a user's file would lose.
         search_path = create_config_search_path(f"file://{self.catalogue.folders[0]}")
         for folder in self.catalogue.folders[1:]:
@@ -56,8 +59,13 @@ class Composer:
         """Expand a command line. An override that no job reads is refused, unless `optional`."""
         parts: dict[str, list[str]] = {"hydra": [], "sweep": [], "job": []}
         for argument in arguments:
-            head = grammar.key_of(argument).replace("/", ".").partition(".")[0]
+            head = key_of(argument).replace("/", ".").partition(".")[0]
             parts.get(head, parts["job"]).append(argument)
+        for word in parts["hydra"]:
+            if not key_of(word).replace("/", ".").startswith("hydra.launcher"):
+                raise UserError(
+                    f"Of Hydra's own settings, only the launcher's apply. Remove {word}."
+                )
         sweep = self.sweep(parts["sweep"]) if parts["sweep"] else None
         lines = [line.split() for line in sweep.pop("jobs")] if sweep else [[]]
         expanded = [
@@ -66,7 +74,7 @@ class Composer:
             for job in grammar.expand(grammar.last_wins([*line, *parts["job"]]), self.loader)
         ]
         if multirun and not sweep:
-            title = " ".join(word for word in parts["job"] if grammar.key_of(word) not in PLACES)
+            title = " ".join(word for word in parts["job"] if key_of(word) not in PLACES)
             sweep = {"_target_": "aeroprog.sweep.Sweep", "title": title or "sweep"}
         if len(expanded) > 1 and not sweep:
             raise UserError(
@@ -74,7 +82,7 @@ class Composer:
                 "as KEY=[a,b] if it is one setting."
             )
         resolved = [self._resolve(job) for job in expanded]
-        for key in (grammar.key_of(word) for word in parts["job"] if word not in optional):
+        for key in (key_of(word) for word in parts["job"] if word not in optional):
             if all(key in unread for _, unread in resolved):
                 raise resolved[0][1][key]
         jobs = {job.identity: job for job, _ in resolved}
@@ -97,7 +105,7 @@ class Composer:
     def _choices(self, overrides: Sequence[str]) -> list[str]:
         choices = []
         for override in overrides:
-            if (group := grammar.key_of(override)) in GROUPS:
+            if (group := key_of(override)) in GROUPS:
                 name = str(grammar.parse(override).value())
                 if name not in self.catalogue[group]:
                     raise unknown(group, name, self.catalogue[group])
@@ -109,7 +117,7 @@ class Composer:
         composed = self.compose(self._choices(overrides))
         keys = [str(key) for key in composed if key != "hydra"]
         config = OmegaConf.masked_copy(composed, keys)
-        values = [grammar.parse(o) for o in overrides if grammar.key_of(o) not in GROUPS]
+        values = [grammar.parse(o) for o in overrides if key_of(o) not in GROUPS]
         errors = {value.key_or_group: grammar.apply(config, value) for value in values}
         return config, {key: error for key, error in errors.items() if error}
 
@@ -142,11 +150,17 @@ class Composer:
             raise unknown("model for model.candidates named", name, fitting)
         models = {name: self._model(name) for name in names} or {chosen.model: base["model"]}
         reads = [g for g in READ_BY_MODELS if any(g in model["reads"] for model in models.values())]
+        ignored = base["dataset"].get("ignores", ())
+        reads = [group for group in reads if group not in ignored]
         for group in reads:
             self._check_fit(group, chosen[group], study, chosen.dataset)
         for override in overrides:
-            key = grammar.key_of(override)
-            if (group := key.partition(".")[0]) in set(READ_BY_MODELS) - set(reads):
+            key = key_of(override)
+            if (group := key.partition(".")[0]) in ignored:
+                unread[key] = UserError(
+                    f"dataset={chosen.dataset} does not read {group}. Remove {override}."
+                )
+            elif group in set(READ_BY_MODELS) - set(reads):
                 readers = self.catalogue.readers(group, study)
                 remedy = f"choose a model that does: {listing(readers)}" if readers else "none does"
                 unread[key] = UserError(
@@ -197,7 +211,8 @@ def _settings(base: Settings, model: Settings) -> Settings:
     settings = vars(check(General, general, ""))
     for place in ("output_dir", "data_dir"):
         settings[place] = str(Path(settings[place]).expanduser().resolve())
-    groups = {"dataset": base["dataset"], "model": model} | {g: base[g] for g in model["reads"]}
+    reads = (group for group in model["reads"] if group not in base["dataset"].get("ignores", ()))
+    groups = {"dataset": base["dataset"], "model": model} | {group: base[group] for group in reads}
     if trainer := groups.get("trainer"):
         schedule = model["schedules"].get(trainer["name"], model["schedules"]["default"])
         groups["trainer"] = schedule | {k: v for k, v in trainer.items() if v is not None}
@@ -211,6 +226,11 @@ def _settings(base: Settings, model: Settings) -> Settings:
 
 
 def _auto_settings(candidates: dict[str, Settings], names: list[str]) -> Settings:
-    """All that any candidate reads. Each one's own settings go to its child run."""
-    merged = {group: value for settings in candidates.values() for group, value in settings.items()}
+    """What the candidates read and agree on. Each one's own settings go to its child run."""
+    merged: Settings = {}
+    for settings in candidates.values():
+        for group, values in settings.items():
+            earlier: Any = merged.setdefault(group, values)
+            if isinstance(values, dict):
+                merged[group] = {k: v for k, v in values.items() if (k, v) in earlier.items()}
     return merged | {"model": {"candidates": names}}

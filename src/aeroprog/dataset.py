@@ -37,6 +37,8 @@ class Dataset(Conventions, ABC):
 
     origin: ClassVar[Origin] = "own"
     credit: ClassVar[str] = ""
+    # The settings that predict may change. Training has fixed the effect of the others.
+    adjustable: ClassVar[set[str]] = {"tables", "dayfirst", "decimal", "timezone"}
 
     path: str | None = None
 
@@ -76,6 +78,8 @@ class Dataset(Conventions, ABC):
 class DatedDataset(Dataset, ABC):
     """Maintenance records, which cover a period and give reasons for removals."""
 
+    adjustable = Dataset.adjustable | {"records_start", "records_end", "scheduled_reasons"}
+
     records_start: str | None = None
     records_end: str | None = None
     scheduled_reasons: list[str] = field(default_factory=lambda: ["scheduled"])
@@ -103,3 +107,23 @@ class DatedDataset(Dataset, ABC):
         return reasons.isin(
             [reason for reason in reasons.dropna().unique() if key(reason) in planned]
         )
+
+
+def uncovered(
+    removals: pd.Series, start: pd.Timestamp, end: pd.Timestamp, days: float
+) -> list[str]:
+    """A warning for each end of a period that the times of `removals` leave implausibly empty.
+
+    A wait of up to `days` is always plausible.
+    """
+    if len(times := removals.drop_duplicates()) < 2:
+        return []
+    first, last = times.min(), times.max()
+    # At a steady rate, a wait of ten mean intervals has a chance of 1 in 22,000.
+    longest = max(10 * ((last - first) / (len(times) - 1)), pd.Timedelta(days=days))
+    return [
+        f"Gap: no removal between {begin:%Y-%m-%d} and {until:%Y-%m-%d}, so that time counts as "
+        f"healthy. If the export does not cover it, set dataset.records_{edge}={day:%Y-%m-%d}."
+        for edge, day, begin, until in [("start", first, start, first), ("end", last, last, end)]
+        if until - begin > longest
+    ]

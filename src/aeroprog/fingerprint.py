@@ -1,21 +1,20 @@
 """What must be unchanged, besides its config, for a finished job to stand in for a new one."""
 
-import hashlib
-from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
+from aeroprog.cache import Cache, cache_key, code_key
 from aeroprog.dataset import Dataset
-from aeroprog.outcome import Job, digest
-
-_PACKAGE = Path(__file__).parent
+from aeroprog.outcome import Job, cache_dir, digest
 
 
 def data_fingerprint(job: Job, dataset: Dataset) -> str:
     """The files' contents. A simulator has none: its settings and seed make its data."""
     if files := dataset.files():
-        return _contents(files)
+        contents = Cache.open(cache_dir(job.settings), create=True).contents(files)
+        return cache_key(*(path.name for path in files), *contents).hex()[:16]
     return digest([job.settings["dataset"], getattr(dataset, "seed", None), _code(job.study)])
 
 
@@ -25,22 +24,22 @@ def code_fingerprint(job: Job) -> str:
     groups += [candidate["model"] for candidate in job.candidates.values()]
     modules = {group.get("_target_", "aeroprog.").rpartition(".")[0] for group in groups}
     specs = [find_spec(name) for name in sorted(modules) if name.partition(".")[0] != "aeroprog"]
-    return digest([_code(job.study), _contents(Path(s.origin) for s in specs if s and s.origin)])
+    outside = (Path(spec.origin).read_bytes() for spec in specs if spec and spec.origin)
+    return cache_key(_code(job.study), *outside).hex()
+
+
+@cache
+def versions() -> dict[str, str]:
+    """The installed releases of the libraries that decide a result."""
+    names = "aeroprog torch pytorch-lightning scikit-learn numpy pandas pycox ruptures deap mlflow"
+    return {f"version.{name}": version(name) for name in [*names.split(), "hydra-core"]}
+
+
+def job_key(job: Job, data: str) -> str:
+    """Equal for jobs with the same config, code and `data_fingerprint`."""
+    return digest([job.identity, data, code_fingerprint(job), versions()])
 
 
 @cache
 def _code(study: str) -> str:
-    studies = _PACKAGE / "studies"
-    shared = [path for path in _PACKAGE.rglob("*.py") if not path.is_relative_to(studies)]
-    return _contents(sorted([*shared, *(studies / study).rglob("*.py")]))
-
-
-def _contents(paths: Iterable[Path]) -> str:
-    stats = ((path, path.stat()) for path in paths)
-    return digest([(p.name, _file(p, s.st_size, s.st_mtime_ns, s.st_ctime_ns)) for p, s in stats])
-
-
-@lru_cache(maxsize=2**18)
-def _file(path: Path, *unchanged: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return code_key(__file__, "*.py", "*/*.py", f"studies/{study}/*.py").hex()

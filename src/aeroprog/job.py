@@ -2,12 +2,10 @@
 
 import json
 import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import sklearn  # noqa: F401  (its OpenMP must be loaded for threadpool_limits to reach it)
@@ -18,54 +16,57 @@ from aeroprog import storage
 from aeroprog.build import build_dataset, build_model, build_study
 from aeroprog.dataset import Dataset, Records
 from aeroprog.evaluation.intervals import from_draws
-from aeroprog.fingerprint import code_fingerprint, data_fingerprint
+from aeroprog.fingerprint import data_fingerprint, job_key, versions
 from aeroprog.journal import Journal, Progress
-from aeroprog.outcome import Job, Outcome, Settings, digest
+from aeroprog.outcome import Job, Outcome, Settings
 from aeroprog.predictor import Predictor
 from aeroprog.reporting import plots, sections
 from aeroprog.reporting.page import Section, write_page
 from aeroprog.study import Study
 from aeroprog.tables.writing import write_csv
-from aeroprog.tracking import Run, Store, add_pyfunc, versions
 
-
-def job_key(job: Job) -> str:
-    """Equal for jobs with the same config, data and code."""
-    data = data_fingerprint(job, build_dataset(job))
-    return digest([job.identity, data, code_fingerprint(job), versions()])
+if TYPE_CHECKING:
+    from aeroprog.tracking import Run, Store
 
 
 def execute(job: Job, parent: str | None = None, progress: Progress | None = None) -> Outcome:
     """Run a job under the run `parent`. Bad settings are refused before a run is made."""
     models = {n: build_model(s) for n, s in (job.candidates or {"": job.settings}).items()}
-    dataset, study, key = build_dataset(job), build_study(job), job_key(job)
+    dataset, study = build_dataset(job), build_study(job)
     output_dir = Path(job.settings["output_dir"])
-    store = Store(output_dir)
-    checkpoints = output_dir / "checkpoints" / key
-    journal = Journal(checkpoints=checkpoints, progress=progress or Journal().progress)
-    with store.run(job.study, job.name, parent) as run, _artifacts(run, output_dir) as folder:
-        tags = {
-            "aeroprog.key": key,
-            "data.origin": dataset.origin,
-            "data.fingerprint": data_fingerprint(job, dataset),
-            "leaky": study.leak() is not None,
-            "overrides": " ".join(job.overrides),
-        }
-        run.log(params=job.params, tags=tags | versions())
+    journal = Journal(progress or Journal().progress)
+    with journal.stage("reading"):
+        data = data_fingerprint(job, dataset)
+    key = job_key(job, data)
+    journal.checkpoints = checkpoints = output_dir / "checkpoints" / key
+    tags = {
+        "aeroprog.key": key,
+        "data.origin": dataset.origin,
+        "data.fingerprint": data,
+        "leaky": study.leak() is not None,
+        "overrides": " ".join(job.overrides),
+    }
+    with ExitStack() as stack:
+        with journal.stage("tracking"):
+            from aeroprog.tracking import Store, add_pyfunc  # loading MLflow is part of its cost
+
+            store = Store(output_dir)
+            run = stack.enter_context(store.run(job.study, job.name, parent))
+            run.log(params=job.params, tags=tags | versions())
+        folder = stack.enter_context(store.staging())
         # The work comes in small pieces: more threads only spin, badly so on a busy machine.
         with threadpool_limits(1):
-            _Execution(job, dataset, study, journal, store, run, folder).perform(models)
+            metrics = _Execution(job, dataset, study, journal, store, run, folder).perform(models)
+        with journal.stage("tracking"):
+            if not job.trial:
+                add_pyfunc(folder / "model")
+            run.log(metrics=metrics, curves=journal.curves)
+            run.log_folder(folder)
+        run.log(metrics={f"time/{stage}_s": seconds for stage, seconds in journal.seconds.items()})
     shutil.rmtree(checkpoints, ignore_errors=True)
     return Outcome(
         job=job, run_id=run.id, metrics=store.metrics(run.id), folder=store.folder(run.id)
     )
-
-
-@contextmanager
-def _artifacts(run: Run, output_dir: Path) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix=".staging-", dir=output_dir) as folder:
-        yield Path(folder)
-        run.log_folder(Path(folder))
 
 
 @dataclass
@@ -81,18 +82,20 @@ class _Execution:
     dataset: Dataset
     study: Study
     journal: Journal
-    store: Store
-    run: Run
+    store: "Store"
+    run: "Run"
     folder: Path
 
-    def perform(self, models: dict[str, Any]) -> None:
+    def perform(self, models: dict[str, Any]) -> dict[str, float]:
+        """Do the job, leave its artifacts in `folder`, and return its metrics."""
         study, journal = self.study, self.journal
         with journal.stage("reading"):
             records = self.dataset.load()
-            self.audit = study.audit(records)
         with journal.stage("features"):
-            self.data = study.prepare(records)
+            split = study.split(records)
+            self.audit, self.data = study.audit(split), study.prepare(split)
         self.tried: dict[str, _Fit] = {}
+        self.schedule = self.job.settings.get("trainer")
         fit = self._select(models) if self.job.candidates else self._fit(models[""], "model")
         journal.curves, journal.notes = fit.journal.curves, journal.notes + fit.journal.notes
         journal.seconds |= fit.journal.seconds
@@ -113,8 +116,7 @@ class _Execution:
         (self.folder / "summary.json").write_text(json.dumps(summary), encoding="utf-8")
         config = yaml.safe_dump(self.job.settings, sort_keys=False, allow_unicode=True)
         (self.folder / "config.yaml").write_text(config, encoding="utf-8")
-        metrics |= {f"time/{stage}_s": seconds for stage, seconds in journal.seconds.items()}
-        self.run.log(metrics=metrics, curves=journal.curves)
+        return metrics
 
     def _fit(self, model: Any, name: str) -> _Fit:
         """Fit a model with a journal of its own."""
@@ -122,7 +124,9 @@ class _Execution:
         journal = Journal(self.journal.progress, self.journal.checkpoints / name)
         with journal.stage("fit"):
             fitted = self.study.fit(model, self.data)
-        return _Fit(fitted, float(self.study.validation_score(fitted, self.data)), journal)
+        with journal.stage("scoring"):
+            score = float(self.study.validation_score(fitted, self.data))
+        return _Fit(fitted, score, journal)
 
     def _select(self, models: dict[str, Any]) -> _Fit:
         """model=auto: fit each candidate as a child run, and keep the study's choice."""
@@ -145,6 +149,8 @@ class _Execution:
                 self.data,
             )
         self.run.log(tags={"chosen": ", ".join(used), "chosen.why": why})
+        schedules = (self.job.candidates[name].get("trainer") for name in used)
+        self.schedule = next(filter(None, schedules), None)
         parts = [self.tried[name].journal for name in used]
         journal = Journal(
             curves=[curve for part in parts for curve in part.curves],
@@ -174,7 +180,6 @@ class _Execution:
                 origin=self.dataset.origin,
             )
             storage.save(predictor, folder / "model")
-            add_pyfunc(folder / "model")
         summary["scores"] = {job.choices["model"]: self._headline(metrics, "test/")}
         if not job.settings["report"]:
             return metrics
@@ -212,10 +217,8 @@ class _Execution:
         verdict = [summary["decision"]] if "decision" in summary else []
         remarks = [*self.audit.warnings, *self.journal.notes]
         page = [Section("Does it beat the best baseline?", *verdict, scores, *remarks), *own]
-        if self.journal.curves and "trainer" in self.job.settings:
-            page.append(
-                sections.training_section(self.journal.curves, self.job.settings["trainer"])
-            )
+        if self.journal.curves and self.schedule:
+            page.append(sections.training_section(self.journal.curves, self.schedule))
         period = [f"The records cover {summary['period']}."] if "period" in summary else []
         page.append(sections.findings_section(records.findings, *period, self.audit.usable))
         page.append(sections.settings_section({"run": self.run.id, **self.job.params}))

@@ -29,6 +29,15 @@ def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
+def cache_dir(settings: Settings) -> str:
+    return str(Path(settings["output_dir"]) / "cache")
+
+
+def local_artifacts(output_dir: Path, run_id: str) -> Path:
+    """Where a run's files are, unless a server holds them."""
+    return output_dir / "artifacts" / run_id / "artifacts"
+
+
 @dataclass(kw_only=True)
 class Job:
     """One resolved configuration. It holds only the groups that its model reads."""
@@ -91,3 +100,7 @@ class Outcome:
 
     def curves(self) -> list[Curve]:
         return [Curve(**curve) for curve in self.summary()["curves"]]
+
+
+def key_of(override: str) -> str:
+    return override.partition("=")[0].lstrip("+~")

@@ -3,23 +3,18 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import yaml
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override, Quote, QuotedString
+from hydra.core.override_parser.types import Override, Quote, QuotedString, ValueType
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf, open_dict
 
 from aeroprog.catalogue import GROUPS
 from aeroprog.errors import UserError, unknown
-from aeroprog.outcome import PLACES, flatten
+from aeroprog.outcome import PLACES, flatten, key_of
 
 MAX_JOBS = 10_000
-
-
-def key_of(override: str) -> str:
-    return override.partition("=")[0].lstrip("+~")
 
 
 def last_wins(overrides: Iterable[str]) -> list[str]:
@@ -40,6 +35,8 @@ def parse(override: str, loader: ConfigLoader | None = None) -> Override:
             (parsed,) = parser.parse_overrides([attempt])
         except HydraException:
             continue
+        if _is_text(parsed.key_or_group) and isinstance(parsed.value(), int | float):
+            continue
         if equals and not parsed.is_delete():
             return parsed
     raise UserError(f"'{override}' is not an override. Write KEY=VALUE, as in seed=1.")
@@ -57,7 +54,12 @@ def expand(overrides: Sequence[str], loader: ConfigLoader) -> list[list[str]]:
             count *= sum(1 for _ in values)
     if not 0 < count <= MAX_JOBS:
         raise UserError(f"A sweep has 1 to {MAX_JOBS:,} jobs. Change the values that it lists.")
-    return [job for batch in BasicSweeper.split_arguments(parsed, None) for job in batch]
+    jobs = [job for batch in BasicSweeper.split_arguments(parsed, None) for job in batch]
+    # glob() also finds the files whose names start with _, which are only parts of options.
+    parts = tuple(
+        f"{o.get_key_element()}=_" for o in parsed if o.value_type == ValueType.GLOB_CHOICE_SWEEP
+    )
+    return [job for job in jobs if not any(word.startswith(parts) for word in job)]
 
 
 def apply(config: DictConfig, override: Override) -> UserError | None:
@@ -84,6 +86,16 @@ def apply(config: DictConfig, override: Override) -> UserError | None:
     return None
 
 
+def dataset_changes(overrides: Sequence[str]) -> Any:
+    """The nested dataset settings that these overrides give."""
+    changes = OmegaConf.create({"dataset": {}})
+    for override in map(parse, overrides):
+        if not override.key_or_group.startswith("dataset."):
+            raise UserError(f"predict reads only dataset settings. Remove {override.input_line}.")
+        OmegaConf.update(changes, override.key_or_group, override.value())
+    return OmegaConf.to_container(changes.dataset)
+
+
 def experiment_file(overrides: Sequence[str], description: str) -> str:
     """An experiment file that does what these overrides do, wherever it is run."""
     chosen = {key_of(override): parse(override).value() for override in overrides}
@@ -92,12 +104,17 @@ def experiment_file(overrides: Sequence[str], description: str) -> str:
     values = OmegaConf.create({"defaults": [*defaults, "_self_"]})
     for key in chosen.keys() - set(PLACES):
         OmegaConf.update(values, key, chosen[key])
-    body = yaml.safe_dump(OmegaConf.to_container(values), allow_unicode=True)
+    body = OmegaConf.to_yaml(values)
     return f"# @package _global_\n# {description}\n{body}"
 
 
+def _is_text(key: str) -> bool:
+    """Names of places, in which Hydra's grammar would read 2024_01 as the number 202401."""
+    return key in ("dataset.path", "output_dir", "data_dir") or key.startswith("dataset.tables.")
+
+
 def _is_internal(key: str) -> bool:
-    return key.split(".")[1] in ("_target_", "study", "reads", "schedules", "name")
+    return key.split(".")[1] in ("_target_", "study", "reads", "schedules", "ignores", "name")
 
 
 def _check_type(key: str, value: Any, default: Any) -> None:

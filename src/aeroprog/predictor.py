@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from aeroprog import storage
 from aeroprog.dataset import Dataset, DatedDataset, Origin
-from aeroprog.errors import UserError, unknown
+from aeroprog.errors import UserError, listing, unknown
 from aeroprog.reporting import plots
 from aeroprog.reporting.page import write_page
 from aeroprog.reporting.sections import findings_section, origin_banner
@@ -97,6 +97,11 @@ class Predictor:
         source: Source = Path(data).expanduser() if isinstance(data, str | Path) else data
         if isinstance(source, Path) and not source.is_dir():
             raise UserError(f"{source} is not a folder. Give the folder that holds your tables.")
+        for name in changes.keys() - self.dataset.adjustable:
+            raise UserError(
+                f"predict cannot change dataset.{name}. Train again to change a setting other "
+                f"than: {listing(sorted(self.dataset.adjustable), 30)}."
+            )
         settings = asdict(self.dataset)
         if isinstance(self.dataset, DatedDataset):
             settings["records_end"] = None  # it bounded the training data, not today's

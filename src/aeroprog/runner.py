@@ -2,7 +2,6 @@
 
 import os
 import sys
-import tempfile
 import threading
 import traceback
 import warnings
@@ -20,11 +19,13 @@ from hydra.core.plugins import Plugins
 from hydra.types import HydraContext
 from omegaconf import DictConfig
 
+from aeroprog.build import build_dataset
 from aeroprog.config import Composer, Plan
 from aeroprog.errors import UserError, explain
-from aeroprog.job import execute, job_key
-from aeroprog.outcome import Job, Outcome
-from aeroprog.overrides import key_of, quoted
+from aeroprog.fingerprint import data_fingerprint, job_key
+from aeroprog.job import execute
+from aeroprog.outcome import Job, Outcome, key_of
+from aeroprog.overrides import quoted
 from aeroprog.reporting import plots
 from aeroprog.reporting.page import Section, write_page
 from aeroprog.reporting.sections import origin_banner
@@ -67,7 +68,9 @@ class Runner:
 
     def _finished(self, job: Job) -> Outcome | None:
         with suppress(UserError):  # the job itself will fail with this message
-            if found := self.store.finished(job_key(job)):
+            if found := self.store.finished(
+                job_key(job, data_fingerprint(job, build_dataset(job)))
+            ):
                 run_id, metrics = found
                 folder = self.store.folder(run_id)
                 return Outcome(job=job, run_id=run_id, metrics=metrics, folder=folder)
@@ -147,20 +150,17 @@ def parent_run(
     """A run for jobs to go under, and a folder for its artifacts. It fails if any job does."""
     composer.compose(launcher)  # refuse a mistyped launcher setting before a run is made
     store = Store(output_dir)
-    with (
-        store.run(experiment, title) as run,
-        tempfile.TemporaryDirectory(prefix=".staging-", dir=store.root) as folder,
-    ):
+    with store.run(experiment, title) as run, store.staging() as folder:
         runner = Runner(composer, launcher, store, run)
         try:
-            yield runner, Path(folder)
+            yield runner, folder
         except BaseException:
             psutil.wait_procs(psutil.Process().children(), timeout=0.5)
             with suppress(Exception):
                 store.end_abandoned_runs()
             raise
         run.failed = any(outcome.error for outcome in runner.outcomes.values())
-        run.log_folder(Path(folder))
+        run.log_folder(folder)
 
 
 def runs_table(outcomes: Sequence[Outcome]) -> pd.DataFrame:

@@ -7,6 +7,7 @@ program has imported, and sets their attributes without running their code.
 import json
 import sys
 from dataclasses import is_dataclass
+from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -87,7 +88,11 @@ class _Writer:
                 return {"frame": path.name}
         kind = type(value)
         if is_dataclass(value):
-            state = {name: self.pack(item) for name, item in vars(value).items()}
+            state = {
+                name: self.pack(item)
+                for name, item in vars(value).items()
+                if not isinstance(getattr(kind, name, None), cached_property)
+            }
             return {"class": f"{kind.__module__}:{kind.__qualname__}", "state": state}
         if kind.__module__.startswith("sklearn."):
             import skops.io

@@ -1,6 +1,6 @@
 """The contract between the runner and a study.
 
-records → `prepare` → data → `fit` → fitted → `predict_test` → predictions → `metrics`, `report`
+records → `split` → `prepare` → data → `fit` → fitted → `predict_test` → predictions → `metrics`
 """
 
 from abc import ABC, abstractmethod
@@ -11,9 +11,9 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 import pandas as pd
 
-from aeroprog.dataset import Records
 from aeroprog.reporting.page import Section
 
+Split = TypeVar("Split")
 Data = TypeVar("Data")
 Fitted = TypeVar("Fitted")
 
@@ -47,7 +47,7 @@ class Forecast(ABC):
 
 
 @dataclass(kw_only=True)
-class Study(ABC, Generic[Data, Fitted]):
+class Study(ABC, Generic[Split, Data, Fitted]):
     """One paper's task. Its fields are the groups that it reads, and it keeps no state.
 
     `Fitted` holds all that was learned (features, model, thresholds), and is what gets saved.
@@ -58,12 +58,16 @@ class Study(ABC, Generic[Data, Fitted]):
     resampled: ClassVar[str] = "aircraft"  # the independent units behind the intervals
 
     @abstractmethod
-    def audit(self, records: Records) -> Audit:
+    def split(self, records: Any) -> Split:
+        """Divide this study's `Records` into training, validation and test data. Fit nothing."""
+
+    @abstractmethod
+    def audit(self, split: Split) -> Audit:
         """Count what is usable. Too little is a warning here, never an error."""
 
     @abstractmethod
-    def prepare(self, records: Records) -> Data:
-        """Split, and fit the features on the training part. Several models share the result."""
+    def prepare(self, split: Split) -> Data:
+        """Refuse too little data, and fit on the training part the features that models share."""
 
     @abstractmethod
     def fit(self, model: Any, data: Data) -> Fitted:
@@ -96,7 +100,7 @@ class Study(ABC, Generic[Data, Fitted]):
         """The study's part of report.html. `baselines` holds their test predictions by name."""
 
     @abstractmethod
-    def forecast(self, fitted: Fitted, records: Records, as_of: pd.Timestamp | None) -> Forecast:
+    def forecast(self, fitted: Fitted, records: Any, as_of: pd.Timestamp | None) -> Forecast:
         """Apply a saved model to new records, using nothing later than `as_of`."""
 
     def leak(self) -> str | None:

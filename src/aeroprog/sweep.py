@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import pandas as pd
 
 from aeroprog.evaluation.intervals import over_seeds
-from aeroprog.outcome import Job, Outcome, digest
+from aeroprog.outcome import Job, Outcome, digest, key_of
 from aeroprog.reporting.page import Section
 
 
@@ -65,7 +65,7 @@ class Sweep:
 
 def varied(jobs: Sequence[Job]) -> list[dict[str, Any]]:
     """Each job's value of the overridden settings that differ between these jobs."""
-    keys = dict.fromkeys(o.partition("=")[0].lstrip("+") for job in jobs for o in job.overrides)
+    keys = dict.fromkeys(key_of(o) for job in jobs for o in job.overrides)
     if "experiment" in keys:  # which is no setting itself, but chooses these
         keys = dict.fromkeys(["dataset", "model", *keys])
     params = [job.params for job in jobs]

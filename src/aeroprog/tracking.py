@@ -9,7 +9,6 @@ import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -24,12 +23,17 @@ from mlflow.exceptions import MlflowException
 
 from aeroprog.errors import UserError
 from aeroprog.journal import Curve
+from aeroprog.outcome import local_artifacts
 
 RUN_FORMAT = "1"  # of the tags, metrics and artifacts of a run
 
 
 def store_uri(output_dir: Path) -> str:
     return os.environ.get("MLFLOW_TRACKING_URI") or _sqlite(output_dir / "mlflow.db")
+
+
+def has_store(output_dir: Path) -> bool:
+    return "MLFLOW_TRACKING_URI" in os.environ or (output_dir / "mlflow.db").exists()
 
 
 def _sqlite(path: Path) -> str:
@@ -69,7 +73,7 @@ class Run:
 def _key(name: str) -> str:
     """Spell out the characters that MLflow refuses, so that distinct names stay distinct."""
     refused = r"[^\w\- ./]|(?:^|(?<=/))[./]|/$"
-    return re.sub(refused, lambda match: f"_{ord(match[0]):x}_", name)[:250]
+    return re.sub(refused, lambda match: f"_{ord(match[0]):x}_", name)[:250].rstrip("/")
 
 
 class Store:
@@ -130,6 +134,12 @@ class Store:
             raise
         self.client.set_terminated(run.id, "FAILED" if run.failed else "FINISHED")
 
+    @contextmanager
+    def staging(self) -> Iterator[Path]:
+        """A folder in which to gather a run's artifacts, on the same disk as the store."""
+        with tempfile.TemporaryDirectory(prefix=".staging-", dir=self.root) as folder:
+            yield Path(folder)
+
     def _search(self, condition: str) -> Iterator[Any]:
         experiments = [experiment.experiment_id for experiment in self.client.search_experiments()]
         page = self.client.search_runs(experiments, condition)
@@ -164,7 +174,7 @@ class Store:
         address = urlparse(self.client.get_run(run_id).info.artifact_uri)
         if address.scheme in ("", "file"):
             # Looking here first lets a moved output_dir keep working.
-            here = self.root / "artifacts" / run_id / "artifacts"
+            here = local_artifacts(self.root, run_id)
             return here if here.exists() else Path(url2pathname(address.path))
         if not (copy := self.root / "fetched" / run_id).exists():
             copy.parent.mkdir(exist_ok=True)
@@ -191,7 +201,7 @@ def find_model(run_id: str, output_dir: Path) -> Path:
         f"'{run_id}' is neither a model folder nor a run in {output_dir}. Check the id, and that "
         "--output-dir is the output_dir of the training run."
     )
-    if "MLFLOW_TRACKING_URI" not in os.environ and not (output_dir / "mlflow.db").exists():
+    if not has_store(output_dir):
         raise missing
     try:
         folder = Store(output_dir).folder(run_id) / "model"
@@ -210,10 +220,3 @@ def add_pyfunc(folder: Path) -> None:
     (folder / "requirements.txt").write_text(requirement + "\n", encoding="utf-8")
     flavour = {"loader_module": "aeroprog.predictor", "data": "."}
     Model().add_flavor("python_function", **flavour).save(folder / "MLmodel")
-
-
-@cache
-def versions() -> dict[str, str]:
-    """The installed releases of the libraries that decide a result."""
-    names = "aeroprog torch pytorch-lightning scikit-learn numpy pandas pycox ruptures deap mlflow"
-    return {f"version.{name}": version(name) for name in [*names.split(), "hydra-core"]}

@@ -17,11 +17,15 @@ def squared_error(network, batch):
     return (network(batch[0]) - batch[1]).square().mean()
 
 
-def train(journal, schedule=SCHEDULE):
+def train(journal, schedule=SCHEDULE, inputs=ONES):
     """Training pulls the weight from 0 to 5, past the validation optimum at 1."""
+    torch.manual_seed(0)
     network = torch.nn.Linear(1, 1, bias=False)
     torch.nn.init.zeros_(network.weight)
-    batches = Batches(ONES, 5 * ONES, size=4), Batches(ONES, ONES, size=4)
+    batches = (
+        Batches(inputs, 5 * ONES[:1].expand_as(inputs), size=4, shuffle=True),
+        Batches(ONES, ONES, size=4),
+    )
     with journal.stage("fit"):
         fit(network, squared_error, schedule, *batches, "line")
     return network.weight.item()
@@ -37,12 +41,15 @@ def test_an_interrupted_training_resumes_to_the_same_result(tmp_path):
         if share and share > 0.15:
             raise SystemExit
 
-    schedule = replace(SCHEDULE, checkpoint=True)
+    schedule = replace(SCHEDULE, checkpoint=True, learning_rate=0.02)
+    varied = torch.linspace(0.5, 2, 12)[:, None]
     with pytest.raises(SystemExit):
-        train(Journal(interrupt, tmp_path), schedule)
+        train(Journal(interrupt, tmp_path), schedule, varied)
     shares, undisturbed = [], Journal()
     resumed = Journal(lambda what, share: shares.append(share), tmp_path)
-    assert train(resumed, schedule) == train(undisturbed)
+    assert train(resumed, schedule, varied) == train(
+        undisturbed, replace(schedule, checkpoint=False), varied
+    )
     assert resumed.curves == undisturbed.curves
     assert shares[1] == 7 / 40
 

@@ -63,7 +63,8 @@ def test_an_elite_that_leaves_no_children_is_refused():
 def test_evolution_beats_random_search_on_a_bowl_at_equal_budget():
     wins = []
     for seed in range(40):
-        search, score = GeneticAlgorithm(space=SPACE, seed=seed), Scorer(bowl)
+        search = GeneticAlgorithm(space=SPACE, population=12, generations=8, seed=seed)
+        score = Scorer(bowl)
         evolved = search.evolve(score)
         control = search.control(score, len(evolved))
         assert len(control) == len(evolved)

@@ -2,8 +2,10 @@
 
 import logging
 import math
+import signal
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -26,6 +28,11 @@ class Learner(pl.LightningModule):
     def __init__(self, network: nn.Module, loss: Callable[..., Tensor], schedule: Schedule) -> None:
         super().__init__()
         self.network, self.loss, self.schedule = network, loss, schedule
+
+    def on_train_epoch_start(self) -> None:
+        batches: Any = self.trainer.train_dataloader
+        if hasattr(batches, "set_epoch"):  # counting for itself, it would start again on a resume
+            batches.set_epoch(self.current_epoch)
 
     def training_step(self, batch: Any, index: int) -> Tensor:
         return self.loss(self.network, batch)
@@ -85,10 +92,11 @@ class _KeepBest(pl.Callback):
             trainer.should_stop = diverged or waited >= (self.schedule.patience or math.inf)
 
     def state_dict(self) -> dict[str, Any]:
-        return {"curve": vars(self.curve), "weights": self.weights}
+        return {"curve": vars(self.curve), "weights": self.weights, "rng": torch.get_rng_state()}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         self.curve, self.weights = journal.Curve(**state_dict["curve"]), state_dict["weights"]
+        torch.set_rng_state(state_dict["rng"])  # which Lightning's own checkpoint lacks
 
 
 def train(learner: Learner, batches: Iterable[Any], held_out: Iterable[Any], name: str) -> None:
@@ -124,9 +132,23 @@ def train(learner: Learner, batches: Iterable[Any], held_out: Iterable[Any], nam
             enable_model_summary=False,
             num_sanity_val_steps=0,
         )
-        trainer.fit(learner.train(), batches, held_out, ckpt_path=resume, weights_only=True)
+        with _true_interruptions(trainer):
+            trainer.fit(learner.train(), batches, held_out, ckpt_path=resume, weights_only=True)
     if not best.weights:
         raise UserError(f"The loss of {name} is not finite. Lower trainer.learning_rate.")
     learner.load_state_dict(best.weights)
     learner.cpu().eval()
     log.curves.append(best.curve)
+
+
+@contextmanager
+def _true_interruptions(trainer: pl.Trainer) -> Iterator[None]:
+    """Lightning turns Ctrl-C into an exit, and SIGTERM into a successful one. Undo both."""
+    try:
+        yield
+    except SystemExit as error:
+        if isinstance(error.__context__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
+        if error.code is None and trainer.received_sigterm:
+            signal.raise_signal(signal.SIGTERM)
+        raise

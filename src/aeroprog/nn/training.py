@@ -45,8 +45,9 @@ def fit(
 ) -> None:
     """Train, and leave the network on the CPU in evaluation mode with its best weights.
 
-    `train` and `validation` are iterated once an epoch, and have a length. The loss curve goes
-    to the job's journal under `name`. Seed torch before making the network.
+    `train` and `validation` are iterated once an epoch, and have a length. `train.set_epoch`, if it
+    exists, is told each epoch's number. The loss curve goes to the job's journal under `name`.
+    Seed torch before making the network.
     """
     from aeroprog.nn import lightning  # which takes seconds, and prediction never needs
 

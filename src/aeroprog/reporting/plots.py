@@ -1,12 +1,15 @@
 """The plot style, and the figures that every study has."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
+from aeroprog.evaluation.thresholds import cost
 from aeroprog.journal import Curve
+from aeroprog.settings import Threshold
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -87,4 +90,33 @@ def loss_curves(curves: Iterable[Curve]) -> "Figure":
         ax.locator_params(nbins=4)
         ax.locator_params("x", integer=True)
     axes[0].legend()
+    return figure
+
+
+def legend_on_top(figure: "Figure") -> None:
+    handles, labels = figure.axes[0].get_legend_handles_labels()
+    figure.legend(handles, labels, loc="upper center", ncols=10, columnspacing=1)
+    figure.set_layout_engine("tight", rect=(0, 0, 1, 1 - 0.25 / figure.get_figheight()))
+
+
+def threshold_and_cost(
+    curves: Mapping[str, pd.DataFrame], chosen: Mapping[str, float], rule: Threshold
+) -> "Figure":
+    """For each `threshold_curve`: its scores, and its cost beside that of doing nothing."""
+    count = len(curves)
+    figure, axes = panels("threshold_and_cost", 2 * count, max(count, 2), 2.4, sharex=True)
+    for (title, curve), scores, costs in zip(curves.items(), axes, axes[count:], strict=False):
+        total = cost(curve, rule)
+        for metric in ("precision", "recall", "f1"):
+            scores.plot(curve.threshold[1:], curve[metric][1:], label=metric)
+        costs.plot(curve.threshold, total, drawstyle="steps-post", label="acting on alerts")
+        costs.axhline(total[0], color=COLOURS[1], label="doing nothing")
+        for ax in (scores, costs):
+            ax.axvline(chosen[title], linestyle=":", color=GREY, label="chosen")
+            ax.set(xlabel="threshold", xlim=(0, 1.01))
+        scores.set(title=title, ylim=(0, 1.3), yticks=[0, 0.5, 1])
+        costs.set_ylim(0, 1.6 * max(total[0], 1))
+    axes[0].legend(loc="upper center", ncols=2)
+    axes[count].set_ylabel("cost")
+    axes[count].legend(loc="lower right")
     return figure

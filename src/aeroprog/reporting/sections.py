@@ -9,6 +9,7 @@ from aeroprog.evaluation.intervals import Interval
 from aeroprog.journal import Curve
 from aeroprog.reporting import plots
 from aeroprog.reporting.page import Section
+from aeroprog.settings import Threshold
 from aeroprog.tables.findings import Findings
 
 _ORIGINS = {
@@ -50,13 +51,18 @@ def findings_section(findings: Findings, *more: str | pd.DataFrame) -> Section:
     return Section("The data", *(parts or ["Every row was usable."]), *more)
 
 
-def training_section(curves: Sequence[Curve], trainer: Mapping[str, Any]) -> Section:
-    """The schedule, and whether it was long enough."""
-    published = ", ".join(trainer.get("published", [])).replace("_", " ")
-    source = f"The paper gives: {published}. The rest is ours." if published else "It is ours."
-    if trainer["name"] != "paper":
-        source = "It is ours, and shortened: trainer=paper runs the full one."
-    table = pd.DataFrame(
+def threshold_section(
+    curves: Mapping[str, pd.DataFrame], chosen: Mapping[str, float], rule: Threshold
+) -> Section:
+    text = (
+        f"On test data, where a missed removal costs {rule.miss_cost:g} (threshold.miss_cost) "
+        f"and a false alert {rule.false_alert_cost:g} (threshold.false_alert_cost)."
+    )
+    return Section("Threshold and cost", text, plots.threshold_and_cost(curves, chosen, rule))
+
+
+def networks_table(curves: Sequence[Curve]) -> pd.DataFrame:
+    return pd.DataFrame(
         {
             "network": curve.name,
             "epochs": len(curve.train),
@@ -65,11 +71,19 @@ def training_section(curves: Sequence[Curve], trainer: Mapping[str, Any]) -> Sec
         }
         for curve in curves
     )
+
+
+def training_section(curves: Sequence[Curve], trainer: Mapping[str, Any]) -> Section:
+    """The schedule, and whether it was long enough."""
+    published = ", ".join(trainer.get("published", [])).replace("_", " ")
+    source = f"The paper gives: {published}. The rest is ours." if published else "It is ours."
+    if trainer["name"] != "paper":
+        source = "It is ours, and shortened: trainer=paper runs the full one."
     schedule = (
         f"trainer={trainer['name']}: up to {trainer['epochs']} epochs, batches of "
         f"{trainer['batch_size']}, learning rate {trainer['learning_rate']}. {source}"
     )
-    return Section("Training", schedule, table, plots.loss_curves(curves))
+    return Section("Training", schedule, networks_table(curves), plots.loss_curves(curves))
 
 
 def settings_section(params: Mapping[str, Any]) -> Section:

@@ -51,8 +51,8 @@ class GeneticAlgorithm:
     """
 
     space: list[Gene]
-    population: int = 12
-    generations: int = 8  # the random first one included
+    population: int = 8
+    generations: int = 6  # the random first one included
     tournament: int = 3
     elite: int = 1
     crossover: float = 0.8  # chance per pair of parents

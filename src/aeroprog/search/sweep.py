@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,8 +11,8 @@ import pandas as pd
 from pydantic import PositiveFloat
 
 from aeroprog.errors import UserError
-from aeroprog.outcome import Outcome
-from aeroprog.overrides import experiment_file, key_of
+from aeroprog.outcome import Outcome, key_of
+from aeroprog.overrides import experiment_file
 from aeroprog.reporting import plots
 from aeroprog.reporting.page import Section
 from aeroprog.search.genetic import GeneticAlgorithm, Scorer, Trial
@@ -27,6 +27,7 @@ EPOCHS = "trainer.epochs"
 
 @dataclass(kw_only=True)
 class GeneticSearch(Sweep, GeneticAlgorithm):
+    metrics: list[str] | None = field(default=None, init=False)  # its tables are fixed
     epoch_scale: PositiveFloat = 1.0  # shrinks the range of epochs, except under trainer=paper
 
     def run(self, jobs: list[list[str]], launch: Launch) -> Summary:

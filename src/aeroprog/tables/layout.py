@@ -25,6 +25,7 @@ class Layout:
     optional: Mapping[str, Kind] = field(default_factory=dict)
     may_be_blank: tuple[str, ...] = ()  # of the required columns; optional ones always may
     others: Kind | None = None  # how to read further columns; None leaves them out
+    counted: bool = False  # one coarse `time` may hold several like rows, if other columns differ
 
 
 @dataclass(kw_only=True)

@@ -47,7 +47,7 @@ class Reader:
         cells = self._cells(name)
         file = self._files[name]
         too_long = cells.pop(OVERFLOW) if OVERFLOW in cells else pd.Series(False, cells.index)
-        cells, kinds = self._select(name, cells)
+        cells, kinds, unused = self._select(name, cells)
         rows = len(cells)
         cells = self.reject(name, cells, too_long[cells.index], "has more cells than the header")
         converted = convert(cells, kinds, file, self.conventions)
@@ -73,7 +73,12 @@ class Reader:
         for column, kind in converted.kinds.items():
             if kind == "id":
                 frame[column] = self._one_spelling(frame[column], column, file)
-        frame = self.reject(name, frame, frame.duplicated(), "repeats an earlier row")
+        repeats = frame.duplicated()
+        if layout.counted and repeats.any() and unused.size:
+            # A stamp of only the day or the hour is on a quarter hour in every time zone.
+            coarse = frame[frame["time"] == frame["time"].dt.floor("15min")]
+            repeats[coarse.index] = coarse.join(unused).duplicated()
+        frame = self.reject(name, frame, repeats, "repeats an earlier row")
         self.findings.read.append(
             {"table": name, "file": file, "rows": rows, "columns": listing(frame.columns)}
         )
@@ -117,8 +122,13 @@ class Reader:
         ]
         return read_cells(paths[0], wanted, names.sheet)
 
-    def _select(self, name: str, cells: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Kind]]:
-        """The layout's columns under our names, without empty rows or repeated headers."""
+    def _select(
+        self, name: str, cells: pd.DataFrame
+    ) -> tuple[pd.DataFrame, dict[str, Kind], pd.DataFrame]:
+        """The layout's columns under our names, their kinds, and the other named columns.
+
+        Empty rows and repeated headers are left out.
+        """
         layout, mapped, file = self.layouts[name], self._names(name).columns, self._files[name]
         known = {**layout.required, **layout.optional}
         for column in mapped.keys() - known.keys():
@@ -141,22 +151,24 @@ class Reader:
                 )
         kinds = {column: known[column] for column in places}
         joined = self._join_date(cells, places["time"], file) if "time" in places else None
-        ignored = []
+        ignored = {}
         for i, header in enumerate(headers):
             if i in (*places.values(), joined) or not key(header) or header.startswith("Unnamed: "):
                 continue
             if layout.others is None or header.casefold() in {*places, *known}:
-                ignored.append(header)
+                ignored[i] = header
             else:
                 places[header.casefold()], kinds[header.casefold()] = i, layout.others
         if ignored:
-            self.findings.notes.append(f"{file}: these columns are not used: {listing(ignored)}.")
+            self.findings.notes.append(
+                f"{file}: these columns are not used: {listing(ignored.values())}."
+            )
         chosen = cells.iloc[:, list(places.values())].set_axis(list(places), axis=1)
         blank = pd.Series(True, cells.index)
         for column in chosen:  # each column looks only at the rows that are still in doubt
             text = as_text(chosen.loc[blank, column])
             blank[blank] = ((text == "") | (text == headers[places[column]])).to_numpy()
-        return chosen[~blank], kinds
+        return chosen[~blank], kinds, cells.iloc[:, list(ignored)].set_axis(list(ignored), axis=1)
 
     def _join_date(self, cells: pd.DataFrame, place: int, file: str) -> int | None:
         """Put the table's one date column before bare times of day, and return its position."""

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from aeroprog.cache import Cache
 from aeroprog.errors import UserError
 from aeroprog.studies.health_stage import flights
-from aeroprog.studies.health_stage.cache import Cache
 from aeroprog.studies.health_stage.datasets import OwnFlights
-from aeroprog.studies.health_stage.flights import Channels, baseline
+from aeroprog.studies.health_stage.flights import Channels, flight_means
 from aeroprog.studies.health_stage.recordings import Format, recorded_flights
 from aeroprog.studies.health_stage.segmentation import REGIMES
 from aeroprog.studies.health_stage.simulator import CHANNELS, simulate
@@ -101,9 +101,9 @@ def test_a_missing_discrete_is_noted_from_the_cache_too(fleet):
 def test_workers_change_nothing(monkeypatch):
     fleet = simulate(aircraft=1, years=1, flights=150, signal=1, seed=0, cruise_minutes=3)
     recordings = list(fleet.recordings.values())
-    alone = baseline(recordings, CHANNELS, Cache(), Findings())
+    alone = flight_means(recordings, CHANNELS, Cache(), Findings())
     monkeypatch.setattr(flights, "PARALLEL_FROM", 0)
-    pd.testing.assert_frame_equal(baseline(recordings, CHANNELS, Cache(), Findings()), alone)
+    pd.testing.assert_frame_equal(flight_means(recordings, CHANNELS, Cache(), Findings()), alone)
     assert alone.filter(like="left flow").notna().any().sum() == 10
 
 

@@ -86,4 +86,4 @@ def test_metrics_match_scikit_learn_and_skip_hidden_stages():
     assert scores["accuracy/stage_6"] == pytest.approx(np.mean(truth == called))
     assert scores["f1/stage_6"] == pytest.approx(f1_score(truth, called))
     assert (scores["rmse"], scores["removals"]) == (3, 10)
-    assert metrics.macro_auc_draws(table)[0] == pytest.approx(scores["macro_auc"])
+    assert metrics.score_draws(table)[0] == pytest.approx(scores["macro_auc"])

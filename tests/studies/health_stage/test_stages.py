@@ -1,8 +1,11 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from aeroprog.studies.health_stage.lives import cut_into_lives, failure_intervals, fit_weibull
+from aeroprog.studies.health_stage.figures import weibull
+from aeroprog.studies.health_stage.lives import cut_into_lives, failure_intervals
 from aeroprog.studies.health_stage.stages import (
     UNKNOWN,
     Stages,
@@ -78,5 +81,8 @@ def test_a_removal_in_a_cycle_comes_after_that_cycles_reading():
 def test_the_weibull_fit_allows_for_censoring():
     rng = np.random.default_rng(0)
     life, watched = 100 * rng.weibull(2, 3000), rng.uniform(0, 150, 3000)
-    fit = fit_weibull(np.minimum(life, watched), life < watched)
-    assert fit == pytest.approx((2, 100), rel=0.05)
+    seen, fit = weibull(np.minimum(life, watched), life < watched, "days").axes[0].lines
+    assert np.interp(100, *seen.get_data()) == pytest.approx(np.exp(-1), abs=0.03)
+    assert [*map(float, re.findall(r"[\d.]+", fit.get_label()))] == pytest.approx(
+        (2, 100), rel=0.05
+    )

@@ -10,10 +10,11 @@ from aeroprog.reporting import plots
 from aeroprog.reporting.page import write_page
 from aeroprog.settings import Horizon, Schedule
 from aeroprog.studies.health_stage.baselines import ClassFrequencies, GradientBoosting
-from aeroprog.studies.health_stage.datasets import OwnSeries
+from aeroprog.studies.health_stage.datasets import OwnSeries, SimulatedB737
 from aeroprog.studies.health_stage.features import FeatureSettings
-from aeroprog.studies.health_stage.models import LifeMixtureModel, MulticlassGru
-from aeroprog.studies.health_stage.sources import Cmapss, SimB737
+from aeroprog.studies.health_stage.life_mixture import LifeMixtureModel
+from aeroprog.studies.health_stage.models import MulticlassGru
+from aeroprog.studies.health_stage.public import Cmapss
 from aeroprog.studies.health_stage.splits import Units, split
 from aeroprog.studies.health_stage.stages import Stages
 from aeroprog.studies.health_stage.study import HealthStage
@@ -60,7 +61,7 @@ def fleet(signal, assets=10):
 
 def run(tables, model, task=None):
     task = task or study()
-    data = task.prepare(DATASET.read(tables))
+    data = task.prepare(task.split(DATASET.read(tables)))
     fitted = task.fit(model, data)
     return fitted, task.predict_test(fitted, data), data
 
@@ -99,7 +100,7 @@ def test_on_noise_only_the_papers_protocol_has_skill():
 
 def test_rows_near_the_end_of_the_records_are_not_scored(trained):
     _, predictions, data = trained
-    late = predictions["time"] > data.records.end - 60 * DAY
+    late = predictions["time"] > data.split.records.end - 60 * DAY
     assert predictions["stage"].isna().tolist() == late.tolist()
 
 
@@ -139,7 +140,7 @@ def test_a_log_that_starts_long_after_the_readings_is_reported():
     tables = fleet(2)
     late = tables["removals"].query("time > '2020-10-01'")
     whole, cut = (
-        " ".join(study().audit(DATASET.read(t)).warnings)
+        " ".join(study().audit(study().split(DATASET.read(t))).warnings)
         for t in (tables, tables | {"removals": late})
     )
     assert "count as healthy" not in whole
@@ -163,7 +164,7 @@ def test_a_side_matters_only_to_recordings_and_only_for_the_chosen_components():
     records = DATASET.read(tables)
     assert len(records.tables["removals"]) == 3
     assert "ends a life: starter, valve" in " ".join(records.findings.notes)
-    flights = SimB737(
+    flights = SimulatedB737(
         seed=0, signal=1, aircraft=1, years=2, flights=20, cruise_minutes=3, components=["valve"]
     )
     reader = flights._flights_reader(tables)
@@ -183,14 +184,16 @@ def test_the_report_and_the_answer_have_their_figures(trained, tmp_path):
         write_page(
             tmp_path / "a.html", "", [], study().report(fitted, data, predictions, {}), tmp_path
         )
-        page = study().forecast(fitted, data.records, None).sections()
+        page = study().forecast(fitted, data.split.records, None).sections()
     drawn = {"confusion_matrix", "roc_and_precision_recall", "risk_plots", "indicators", "weibull"}
     assert {path.stem for path in tmp_path.glob("*.png")} == drawn
     assert len(page[-1].parts[-1].axes) == len(page[-2].parts[-1])
 
 
 def test_each_side_is_a_unit_whose_indicator_is_its_own_minus_the_other():
-    records = SimB737(seed=0, signal=1, aircraft=1, years=2, flights=20, cruise_minutes=3).load()
+    records = SimulatedB737(
+        seed=0, signal=1, aircraft=1, years=2, flights=20, cruise_minutes=3
+    ).load()
     stages, means = Stages(length=50, count=7, unit="days", cap=300), records.tables["indicators"]
     left, right = means["left flow climb"], means["right flow climb"]
     for difference, expected in [(True, [left - right, right - left]), (False, [left, right])]:
@@ -208,7 +211,9 @@ def test_cmapss_is_scaled_by_condition_and_tested_on_nasas_split(tmp_path):
         np.savetxt(folder / f"{name}_FD004.txt", values)
     task = study(unit="cycles")
     settings = FeatureSettings(acd=False, select=None)
-    data = task.prepare(Cmapss(data_dir=str(tmp_path), subset="FD004", features=settings).load())
+    data = task.prepare(
+        task.split(Cmapss(data_dir=str(tmp_path), subset="FD004", features=settings).load())
+    )
     assert np.corrcoef(data.train.values[:, 0], data.train.rows["time"])[0, 1] > 0.99
     last = task.predict_test(task.fit(ClassFrequencies(), data), data).groupby("asset").last()
     assert last[["stage", "remaining_life"]].to_numpy().tolist() == [[6, 5], [0, 125]]
@@ -227,4 +232,4 @@ def test_cmapss_is_scaled_by_condition_and_tested_on_nasas_split(tmp_path):
 )
 def test_unusable_records_are_refused_with_the_reason(change, message):
     with pytest.raises(UserError, match=message):
-        study().prepare(DATASET.read(change(fleet(2))))
+        study().prepare(study().split(DATASET.read(change(fleet(2)))))

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from aeroprog.errors import UserError
-from aeroprog.studies.part_removal import audit, protocols, snapshots
+from aeroprog.studies.part_removal import audit, snapshots, splits
 from aeroprog.studies.part_removal.datasets import OwnParts, SimulatedMro
-from aeroprog.studies.part_removal.features import Encoder
+from aeroprog.studies.part_removal.features import Features
 from aeroprog.studies.part_removal.hindsight import without_hindsight
 from aeroprog.studies.part_removal.public import titan_installations
 from aeroprog.tables.layout import Names
@@ -171,19 +171,21 @@ def test_the_papers_tables_need_installation_dates_for_a_forecast(tmp_path):
     }
     fleet = load(tmp_path, tables).fleet()
     with pytest.raises(UserError, match="protocol=paper"):
-        protocols.forecast_splits(fleet, HORIZONS, seed=0)
-    splits = protocols.paper_splits(fleet, HORIZONS, seed=0)
-    rows = pd.concat([splits.train.parts, splits.validation.parts, splits.test])
-    assert len(splits.test) == 5
+        splits.forecast_split(fleet, HORIZONS, seed=0)
+    split = splits.paper_split(fleet, HORIZONS, seed=0)
+    rows = pd.concat([split.train.parts, split.validation.parts, split.test])
+    assert len(split.test) == 5
     assert rows.groupby("label_export")["total_hours"].mean().tolist() == [800, 700]
 
 
 def test_the_encoder_imputes_scales_and_flags_like_the_paper():
     rows = pd.DataFrame({"age": [2, 6, np.nan], "condition": ["new", None, "New"]})
-    encode = Encoder.fit(rows, ["age", "condition"])
-    assert encode.names == ["age", "condition=(missing)", "condition=new"]
-    assert encode(rows).tolist() == [[0, 0, 1], [1, 1, 0], [0.5, 0, 1]]
-    assert encode(pd.DataFrame({"age": [10], "condition": "other"})).tolist() == [[2, 0, 0]]
+    features = Features.fit(rows, ["age", "condition"])
+    assert features.names == ["age", "condition=(missing)", "condition=new"]
+    assert features.transform(rows).tolist() == [[0, 0, 1], [1, 1, 0], [0.5, 0, 1]]
+    assert features.transform(pd.DataFrame({"age": [10], "condition": "other"})).tolist() == [
+        [2, 0, 0]
+    ]
 
 
 def test_an_undated_titan_failure_ends_its_installation():

@@ -5,12 +5,14 @@ import pandas as pd
 import pytest
 
 import aeroprog
-from aeroprog.build import build_dataset
+from aeroprog.build import build_dataset, build_model, build_study
 from aeroprog.config import Composer
 from aeroprog.errors import UserError
+from aeroprog.journal import Journal
 from aeroprog.settings import Horizon
+from aeroprog.studies.rare_failure.audit import audit
 from aeroprog.studies.rare_failure.features import Features
-from aeroprog.studies.rare_failure.preparation import audit
+from aeroprog.studies.rare_failure.splits import split
 from aeroprog.studies.rare_failure.timeline import lay_out
 
 START = pd.Timestamp("2020-01-01")
@@ -36,7 +38,9 @@ def read(tables, *overrides):
 
 
 def warnings(tables):
-    return " ".join(audit(read(tables), Horizon(length=1, unit="legs"), leaky=False).warnings)
+    return " ".join(
+        audit(split(read(tables), Horizon(length=1, unit="legs"), leaky=False)).warnings
+    )
 
 
 @pytest.fixture(scope="module", params=["legs", "days"])
@@ -82,7 +86,7 @@ def test_check_names_short_removals_and_legs_without_a_time():
 def test_a_type_that_looks_like_a_number_keeps_its_level():
     logs = read(fleet() | {"assets": pd.DataFrame({"asset": ["A"], "type": ["737"]})})
     features = Features(True, ["a"], ["V"], [("type", "737"), ("type", "a320")], ["A"])
-    steps = features.steps(lay_out(logs, logs.end, by_leg=True, guarded=True), logs)
+    steps = features.transform(lay_out(logs, logs.end, by_leg=True, guarded=True), logs)
     assert steps.attributes.tolist() == [[1, 0]]
 
 
@@ -107,3 +111,28 @@ def test_missing_removals_and_unwatched_components_are_on_the_page(model, tmp_pa
     paths, _ = model.write(fleet() | {"removals": table([3.0], component="W")}, tmp_path)
     assert "No removal of V is on record" in paths[-1].read_text()
     assert "does not watch: W" in paths[-1].read_text()
+
+
+def test_messages_of_one_day_are_distinct_only_if_another_column_says_so():
+    messages = table([1, 1, 1, 2.51, 2.51], code="a", entry=[1, 2, 2, 3, 4])
+    logs = read(fleet() | {"messages": messages})
+    assert logs.tables["messages"].time.dt.day.tolist() == [2, 2, 3]
+    assert len(logs.findings.rejected) == 2
+
+
+def test_a_resumed_network_goes_on_to_new_draws(tmp_path):
+    def interrupt(what, share):
+        if share == 0.75:
+            raise SystemExit
+
+    brief = ["model=precursor_net", "trainer.epochs=4", "trainer.checkpoint=true"]
+    job = Composer().job([*brief, "dataset=own_logs", "horizon.length=1"])
+    study, curves = build_study(job), []
+    data = study.prepare(study.split(read(fleet())))
+    with pytest.raises(SystemExit), Journal(interrupt, tmp_path).stage("fit"):
+        build_model(job.settings).fit(data)
+    for journal in (Journal(checkpoints=tmp_path), Journal()):
+        with journal.stage("fit"):
+            build_model(job.settings).fit(data)
+        curves.append(journal.curves)
+    assert curves[0] == curves[1]

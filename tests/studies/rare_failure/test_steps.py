@@ -9,8 +9,8 @@ from aeroprog.config import Composer
 from aeroprog.settings import Horizon
 from aeroprog.studies.rare_failure import metrics
 from aeroprog.studies.rare_failure.features import Features
-from aeroprog.studies.rare_failure.labels import coming_failure, split
 from aeroprog.studies.rare_failure.sampling import Sampler
+from aeroprog.studies.rare_failure.splits import coming_failure, split_steps
 from aeroprog.studies.rare_failure.timeline import lay_out
 
 START = pd.Timestamp("2020-01-01")
@@ -52,14 +52,16 @@ def test_messages_of_the_removal_itself_come_after_it(logs):
 
 
 def test_no_label_window_crosses_a_split(logs):
-    splits = split(lay_out(logs, logs.end, True, True), logs, Horizon(length=1, unit="legs"), True)
+    splits = split_steps(
+        lay_out(logs, logs.end, True, True), logs, Horizon(length=1, unit="legs"), True
+    )
     assert [steps.tolist() for steps in splits.values()] == [[*range(11)], [12], [*range(14, 20)]]
 
 
 def test_counts_and_ages_know_only_the_past(logs):
     timeline = lay_out(logs, logs.end, True, guarded=True)
     features = Features.fit(timeline, logs, np.arange(6), ["V"])
-    steps = features.steps(timeline, logs)
+    steps = features.transform(timeline, logs)
     assert features.codes == ["a"]
     assert steps.counts[[5, 6]].toarray().tolist() == [[2, 0], [0, 2]]
     np.testing.assert_allclose(steps.age[[5, 6, 9, 10], 0], [np.nan, 0.2, 3.2, 0.5], rtol=1e-4)
@@ -114,7 +116,7 @@ def test_steps_before_removals_were_recorded_are_not_taken_as_healthy():
         "removals": table(np.arange(200, 300, 2), component="V"),
     }
     logs = build_dataset(Composer().job(["dataset=own_logs"])).read(tables)
-    splits = split(lay_out(logs, logs.end, False, True), logs, TWO_LEGS, True)
+    splits = split_steps(lay_out(logs, logs.end, False, True), logs, TWO_LEGS, True)
     assert [steps[0] for steps in splits.values()] == [200, 260, 270]
 
 

@@ -6,8 +6,9 @@ import pytest
 
 import aeroprog
 from aeroprog.errors import UserError
+from aeroprog.studies.upsampling.audit import audit
 from aeroprog.studies.upsampling.datasets import OwnSignals
-from aeroprog.studies.upsampling.splits import audit, split
+from aeroprog.studies.upsampling.splits import split
 
 RECORDER = """\
 #Altitude, Speed, Oil
@@ -76,7 +77,7 @@ def test_the_audit_counts_what_can_be_scored():
     flight = waves(np.r_[0:41, 100:141].astype(float)).assign(gear=lambda f: f.time // 50)
     records = OwnSignals().read(dict.fromkeys("abc", flight))
     records.flights = list(records.stream(None))
-    result = audit(records)
+    result = audit(split(records))
     fast = result.usable.set_index("channel").loc["fast"]
     assert fast.tolist() == [1, 57, 57, 57, 3]  # 19 intervals of three; the twentieth is the gap
     assert "gear" in result.warnings[0]
@@ -84,7 +85,7 @@ def test_the_audit_counts_what_can_be_scored():
 
 
 def test_too_few_samples_is_a_warning_in_check_and_an_error_in_training(tmp_path, run):
-    assert audit(loaded(tmp_path, RECORDER, rate_hz=1)).warnings
+    assert audit(split(loaded(tmp_path, RECORDER, rate_hz=1))).warnings
     own = ["dataset=own_signals", f"dataset.path={tmp_path}", "dataset.rate_hz=1"]
     with pytest.raises(UserError, match="nothing to score"):
         run("bilstm_sorties", *own)

@@ -13,6 +13,7 @@ from aeroprog.studies.upsampling.features import windows
 from aeroprog.studies.upsampling.learning import HardExamples
 from aeroprog.studies.upsampling.metrics import channel_scores
 from aeroprog.studies.upsampling.networks import StackedLSTM
+from aeroprog.studies.upsampling.predictions import table
 from aeroprog.studies.upsampling.study import Upsampling
 
 STUDY = Upsampling(protocol="forecast")
@@ -33,7 +34,7 @@ def model(name, *overrides):
 def prepared(flights, **dataset):
     records = OwnSignals(**dataset).read({f"f{n:02}": flight for n, flight in enumerate(flights)})
     records.flights = list(records.stream(None))
-    return STUDY.prepare(records)
+    return STUDY.split(records)
 
 
 def restored(name, data):
@@ -52,7 +53,7 @@ def rough_flight(rng, rows=400):
 
 @pytest.fixture(scope="module")
 def noise():
-    return STUDY.prepare(SimulatedSorties(sorties=14, seconds=40, signal=0).load())
+    return STUDY.split(SimulatedSorties(sorties=14, seconds=40, signal=0).load())
 
 
 @pytest.fixture(scope="module")
@@ -125,9 +126,9 @@ def test_cross_channel_falls_back_to_linear_where_it_has_no_experience(rough):
 
 @pytest.mark.parametrize("seed", [3, 5, 8])
 def test_cross_channel_survives_manoeuvres_that_its_few_flights_lacked(seed):
-    few = STUDY.prepare(SimulatedSorties(sorties=7, seconds=20, seed=seed).load())
-    others = STUDY.prepare(SimulatedSorties(sorties=12, seed=99).load()).train
-    scores = channel_scores(STUDY.fit(model("cross_channel"), few).restore(others))
+    few = STUDY.split(SimulatedSorties(sorties=7, seconds=20, seed=seed).load())
+    others = STUDY.split(SimulatedSorties(sorties=12, seed=99).load()).train
+    scores = channel_scores(table(STUDY.fit(model("cross_channel"), few), others))
     assert scores.mse_vs_linear.max() < 1.05
 
 
@@ -139,7 +140,7 @@ def test_auto_chooses_per_channel_and_prefers_the_simplest_on_a_tie():
     fitted, used, _ = STUDY.choose({n: STUDY.fit(model(n), data) for n in names}, {}, data)
     assert used == names
     choice = {"ramp": "linear", "wave": "cubic", "stairs": "forward_fill", "noise": "knn"}
-    assert fitted.method.choice == choice
+    assert fitted.model.choice == choice
     errors = channel_scores(STUDY.predict_test(fitted, data)).rmse
     assert errors["stairs"] == 0
     assert errors["wave"] < 1e-3

@@ -5,6 +5,7 @@ from sklearn.metrics import r2_score
 
 from aeroprog.studies.upsampling import metrics
 from aeroprog.studies.upsampling.datasets import SimulatedSorties
+from aeroprog.studies.upsampling.report import channel_statistics
 
 
 def test_sape_by_hand():
@@ -21,23 +22,23 @@ def test_scores_on_errors_of_known_size():
     b = rows.assign(channel="b", estimate=truth + 10 * (truth == 50))
     exact = rows.assign(channel="exact", estimate=truth, linear=truth * (1 + 1e-15))
     predictions = pd.concat([a, b, exact], ignore_index=True)
-    scores = metrics.all_metrics(predictions)
+    scores = metrics.metrics(predictions)
     assert scores["r2/a"] == pytest.approx(r2_score(a.truth, a.estimate))
     assert scores["mse_vs_linear"] == pytest.approx(0.25)
     assert scores["peak_rmse/b"] == pytest.approx(10)
     assert scores["peak_mse_vs_linear"] == pytest.approx(np.sqrt(0.25 * 25))
     assert np.isnan(scores["mse_vs_linear/exact"])
-    assert metrics.mse_vs_linear_draws(predictions) == pytest.approx(0.25)
+    assert metrics.score_draws(predictions) == pytest.approx(0.25)
 
 
 def test_differences_do_not_cross_flights():
     flights = [pd.DataFrame({"x": [0, 1, np.nan, 2]}), pd.DataFrame({"x": [100.0, 101]})]
-    assert metrics.channel_statistics(flights, ["x"])["sd of differences"].item() == 0
+    assert channel_statistics(flights, ["x"])["sd of differences"].item() == 0
 
 
 def test_the_simulator_has_the_papers_statistics():
     sorties = SimulatedSorties().source().values()
-    (vertical,) = metrics.channel_statistics(sorties, ["acceleration_z"]).to_dict("records")
+    (vertical,) = channel_statistics(sorties, ["acceleration_z"]).to_dict("records")
     assert len(sorties) == 138
     assert vertical["kurtosis"] == pytest.approx(134, rel=0.1)
     assert vertical["sd of differences"] == pytest.approx(0.3143, rel=0.05)
@@ -61,5 +62,5 @@ def test_rougher_channels_rank_as_harder():
         .assign(estimate=lambda rows: rows.last_kept, linear=0.0)
         for rate in (0.5, 0.1, 0.9)
     ]
-    scores = metrics.all_metrics(pd.concat(channels, ignore_index=True))
+    scores = metrics.metrics(pd.concat(channels, ignore_index=True))
     assert scores["roughness_vs_error"] == pytest.approx(1)

@@ -2,19 +2,18 @@
 
 import pandas as pd
 
+from aeroprog.dataset import uncovered
 from aeroprog.errors import listing
-from aeroprog.studies.health_stage.datasets import StageRecords
-from aeroprog.studies.health_stage.lives import DAY, elapsed
+from aeroprog.studies.health_stage.lives import elapsed
 from aeroprog.studies.health_stage.splits import Split, scoreable
-from aeroprog.studies.health_stage.stages import Stages
 from aeroprog.study import Audit
 
 FEW_REMOVALS = 10
-QUIET_GAPS = 10  # this many mean gaps between removals do not pass by chance
 
 
-def usable(records: StageRecords, split: Split, stages: Stages) -> pd.DataFrame:
+def usable(split: Split) -> pd.DataFrame:
     """Per split, the readings whose stage can be scored, and the removals that they precede."""
+    records, stages = split.records, split.stages
     parts = {
         "training": (split.train.rows, None),
         "validation": (split.validation.rows, split.test_start),
@@ -37,9 +36,10 @@ def usable(records: StageRecords, split: Split, stages: Stages) -> pd.DataFrame:
     return pd.DataFrame(counts)
 
 
-def shortfall(records: StageRecords, split: Split, stages: Stages) -> str | None:
+def shortfall(split: Split) -> str | None:
     """Why no model can be trained and tested, if so."""
-    train, validation, test = usable(records, split, stages).to_dict("records")
+    stages = split.stages
+    train, validation, test = usable(split).to_dict("records")
     if not train["assets"] or not validation["assets"]:
         return "Two or more assets need readings before the test data, so that one can validate."
     if not train["removals"]:
@@ -56,9 +56,9 @@ def shortfall(records: StageRecords, split: Split, stages: Stages) -> str | None
     return None
 
 
-def audit_split(records: StageRecords, split: Split, stages: Stages) -> Audit:
-    counts = usable(records, split, stages)
-    warnings = [problem] if (problem := shortfall(records, split, stages)) else []
+def audit(split: Split) -> Audit:
+    records, stages, counts = split.records, split.stages, usable(split)
+    warnings = [problem] if (problem := shortfall(split)) else []
     warnings += [
         f"The {name} data has {removals} usable removals: too few to conclude anything."
         for name, removals in zip(counts["split"], counts["removals"], strict=True)
@@ -73,23 +73,7 @@ def audit_split(records: StageRecords, split: Split, stages: Stages) -> Audit:
             f"{gaps.sum():,} gaps between readings are longer than a stage, "
             f"on {listing(readings.loc[gaps, 'asset'].unique(), 5)}."
         )
-    return Audit(counts, warnings + _short_log(records, stages))
-
-
-def _short_log(records: StageRecords, stages: Stages) -> list[str]:
-    """Readings from before or after the maintenance log would all be labelled healthy."""
-    readings, log = records.tables["readings"]["time"], records.tables["removals"]["time"]
-    log = log.drop_duplicates()
-    if records.end is None or len(log) < FEW_REMOVALS:
-        return []
-    quiet = max(QUIET_GAPS * (log.max() - log.min()) / len(log), stages.length * DAY)
-    ends = {
-        "start": (log.min(), log.min() - readings.min()),
-        "end": (log.max(), readings.max() - log.max()),
-    }
-    return [
-        f"The removals {edge} on {day:%Y-%m-%d}, and the {gap.days:,} days of readings beyond that "
-        f"count as healthy. If the log is cut off there, set dataset.records_{edge}={day:%Y-%m-%d}."
-        for edge, (day, gap) in ends.items()
-        if gap > quiet
-    ]
+    if records.end is not None:
+        times = readings["time"]
+        warnings += uncovered(log["time"], times.min(), times.max(), stages.length)
+    return Audit(counts, warnings)

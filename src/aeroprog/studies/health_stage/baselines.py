@@ -1,6 +1,5 @@
-"""The contract for a stage model, and the two simple ones that a network has to beat."""
+"""The models to beat: class frequencies, and gradient boosting."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -8,29 +7,11 @@ import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from aeroprog.studies.health_stage.features import Inputs
+from aeroprog.studies.health_stage.fitted import Model, Trained
+from aeroprog.studies.health_stage.preparation import Data
 from aeroprog.studies.health_stage.stages import Stages, from_hazards, life_table
 
 Spans = Annotated[list[PositiveInt], Field(min_length=1)]  # of moving averages, in readings
-
-
-class Predictor(ABC):
-    """A trained model."""
-
-    @abstractmethod
-    def probabilities(self, inputs: Inputs, stages: Stages) -> np.ndarray:
-        """(rows, stages), each row from its own life's readings up to it."""
-
-    def predict(self, inputs: Inputs, stages: Stages) -> tuple[np.ndarray, np.ndarray]:
-        """The probabilities, and the expected remaining life (rows,)."""
-        probabilities = self.probabilities(inputs, stages)
-        return probabilities, stages.expected_life(probabilities)
-
-
-class StageModel(ABC):
-    """A model's settings."""
-
-    @abstractmethod
-    def fit(self, train: Inputs, validation: Inputs, stages: Stages) -> Predictor: ...
 
 
 def stage_frequencies(inputs: Inputs, stages: Stages) -> np.ndarray:
@@ -40,15 +21,15 @@ def stage_frequencies(inputs: Inputs, stages: Stages) -> np.ndarray:
 
 
 @dataclass(kw_only=True)
-class ClassFrequencies(StageModel):
+class ClassFrequencies(Model):
     """The same answer for every unit."""
 
-    def fit(self, train: Inputs, validation: Inputs, stages: Stages) -> Predictor:
-        return FittedFrequencies(stage_frequencies(train, stages))
+    def fit(self, data: Data) -> Trained:
+        return FittedFrequencies(stage_frequencies(data.train, data.stages))
 
 
 @dataclass
-class FittedFrequencies(Predictor):
+class FittedFrequencies(Trained):
     shares: np.ndarray
 
     def probabilities(self, inputs: Inputs, stages: Stages) -> np.ndarray:
@@ -56,7 +37,7 @@ class FittedFrequencies(Predictor):
 
 
 @dataclass(kw_only=True)
-class GradientBoosting(StageModel):
+class GradientBoosting(Model):
     """Boosted trees on smoothed indicators, for the hazard of each stage in turn."""
 
     seed: int
@@ -65,8 +46,10 @@ class GradientBoosting(StageModel):
     leaves: PositiveInt
     learning_rate: PositiveFloat
 
-    def fit(self, train: Inputs, validation: Inputs, stages: Stages) -> Predictor:
+    def fit(self, data: Data) -> Trained:
         from sklearn.ensemble import HistGradientBoostingClassifier
+
+        train, validation, stages = data.train, data.validation, data.stages
 
         def examples(inputs: Inputs) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
             at_risk, removal = life_table(inputs.possible(stages))
@@ -90,7 +73,7 @@ class GradientBoosting(StageModel):
 
 
 @dataclass
-class FittedBoosting(Predictor):
+class FittedBoosting(Trained):
     spans: list[int]
     trees: Any  # scikit-learn's
 

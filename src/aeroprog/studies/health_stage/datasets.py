@@ -1,4 +1,4 @@
-"""The user's own layouts: indicator series, and flight recordings."""
+"""Indicator series and flight recordings: the user's own, or the simulated fleet's."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,19 +7,21 @@ from typing import Annotated, Any, ClassVar, Literal
 
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
-from pydantic import Field, PositiveFloat
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from aeroprog.dataset import DatedDataset, Records
+from aeroprog.cache import Cache
+from aeroprog.dataset import DatedDataset, Origin, Records
 from aeroprog.errors import UserError, listing
-from aeroprog.studies.health_stage.cache import Cache
 from aeroprog.studies.health_stage.features import FeatureSettings
-from aeroprog.studies.health_stage.flights import Channels, Recording, baseline
+from aeroprog.studies.health_stage.flights import Channels, Recording, flight_means
 from aeroprog.studies.health_stage.recordings import Format, recorded_flights
+from aeroprog.studies.health_stage.simulator import CHANNELS, SimulatedFleet, simulate
 from aeroprog.tables.cells import key
 from aeroprog.tables.dates import read_moment
 from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Conventions, Kind, Layout, Source
 from aeroprog.tables.reader import Reader, fold
+from aeroprog.tables.writing import write_csv
 
 MAX_READINGS = 1_000_000
 KEYS = ["asset", "time", "condition", "split"]
@@ -51,6 +53,7 @@ class StageRecords(Records):
 class _Maintained(DatedDataset):
     """What both layouts share: the removals, and the period."""
 
+    adjustable = DatedDataset.adjustable | {"components", "stale_days", "cache_dir"}
     sided: ClassVar[bool] = False  # whether readings tell left from right
 
     cache_dir: str | None = None
@@ -66,9 +69,6 @@ class _Maintained(DatedDataset):
 
     def load(self) -> Records:
         Cache.open(self.cache_dir, create=True)
-        return self._load()
-
-    def _load(self) -> Records:
         return super().load()
 
     def _reader(self, source: Source, clock: Kind, **tables: Layout) -> Reader:
@@ -185,6 +185,8 @@ class OwnSeries(_Maintained):
 class OwnFlights(_Maintained):
     """One recording per flight."""
 
+    adjustable = _Maintained.adjustable | {"altitude", "altitude_unit", "pairs", "discretes"}
+    adjustable |= {"time_column", "rate_hz"}
     sided: ClassVar[bool] = True
 
     altitude: str
@@ -230,7 +232,7 @@ class OwnFlights(_Maintained):
         records = self._in_period(reader, "flights", flights)
         flights = records.tables["readings"]
         recordings = find(flights["file"].tolist())
-        means = baseline(recordings, channels, self.cache, reader.findings)
+        means = flight_means(recordings, channels, self.cache, reader.findings)
         if len(means) < len(flights) / 2:
             first = reader.findings.rejected.query("line.isna()").iloc[0]
             raise UserError(
@@ -244,3 +246,46 @@ class OwnFlights(_Maintained):
         return _with_indicators(
             replace(records, paired=True), means.set_axis(flights.index[means.index])
         )
+
+
+@dataclass(kw_only=True)
+class SimulatedB737(OwnFlights):
+    origin: ClassVar[Origin] = "simulated"
+
+    altitude: str = CHANNELS.altitude
+    pairs: dict[str, list[str]] = field(default_factory=CHANNELS.pairs.copy)
+    discretes: dict[str, Any] = field(default_factory=CHANNELS.discretes.copy)
+
+    seed: int
+    signal: NonNegativeFloat
+    aircraft: PositiveInt
+    years: PositiveFloat
+    flights: PositiveInt
+    cruise_minutes: PositiveFloat
+
+    def fleet(self) -> SimulatedFleet:
+        return simulate(
+            aircraft=self.aircraft,
+            years=self.years,
+            flights=self.flights,
+            signal=self.signal,
+            seed=self.seed,
+            cruise_minutes=self.cruise_minutes,
+        )
+
+    def source(self) -> dict[str, pd.DataFrame]:
+        return self.fleet().tables
+
+    def load(self) -> StageRecords:
+        """Like `read`, but each recording is generated in place of being opened."""
+        Cache.open(self.cache_dir, create=True)
+        fleet = self.fleet()
+        return self._read(fleet.tables, lambda names: [fleet.recordings[name] for name in names])
+
+    def write(self, folder: Path) -> None:
+        fleet = self.fleet()
+        for name, table in fleet.tables.items():
+            write_csv(table, folder, name)
+        for name, recording in fleet.recordings.items():
+            (folder / name).parent.mkdir(exist_ok=True)
+            pd.DataFrame(recording.read(Findings()), dtype=float).round(1).to_parquet(folder / name)

@@ -9,8 +9,9 @@ from joblib import Parallel, delayed
 from pydantic import PositiveInt
 
 from aeroprog import journal
+from aeroprog.cache import Cache, cache_key, code_key
 from aeroprog.errors import UserError, listing
-from aeroprog.studies.health_stage.cache import Cache, code_digest, digest, workers
+from aeroprog.studies.health_stage.flights import workers
 from aeroprog.studies.health_stage.lives import Lives, failure_intervals, life_slices
 from aeroprog.studies.health_stage.stages import UNKNOWN, Stages, known_stage
 from aeroprog.tables.reader import fold
@@ -81,6 +82,55 @@ class Features:
     age_scale: list[float]  # mean and deviation
     importance: dict[str, float]  # of every candidate indicator, if the forest ran
 
+    @classmethod
+    def fit(
+        cls,
+        train: Lives,
+        settings: FeatureSettings,
+        stages: Stages,
+        paper: bool,
+        seed: int,
+        cache: Cache,
+    ) -> "Features":
+        """Fit the scaling and the selection on training lives."""
+        by_condition = train.indicators.groupby(train.rows["condition"])
+        varies = (by_condition.max() > by_condition.min()).any()
+        if not varies.any():
+            raise UserError("No indicator varies in the training data. Check the sensor columns.")
+        if constant := list(varies.index[~varies & train.indicators.notna().any()]):
+            journal.current().note(
+                f"These indicators never vary and are unused: {listing(constant)}."
+            )
+        names = sorted(varies.index[varies])
+        centre, scale, age = (
+            by_condition.mean()[names],
+            by_condition.std()[names],
+            train.rows["age"],
+        )
+        features = cls(
+            settings=replace(settings, life_context=False) if paper else settings,
+            interval_acd=paper,
+            names=names,
+            regular=[name for name in names if train.indicators[name].notna().mean() >= 0.9],
+            conditions=list(centre.index),
+            centre=centre.to_numpy(),
+            scale=scale.where(scale > 1e-9 * centre.abs(), 1).to_numpy(),
+            age_scale=[float(age.mean()), float(age.std(ddof=0)) or 1.0],
+            importance={},
+        )
+        if settings.select is None or settings.select >= len(names):
+            return features
+        importance = _forest_importance(features.transform(train, cache), stages, seed)
+        kept = np.sort(np.argsort(-importance, kind="stable")[: settings.select])
+        return replace(
+            features,
+            names=[names[i] for i in kept],
+            regular=[names[i] for i in kept if names[i] in features.regular],
+            centre=features.centre[:, kept],
+            scale=features.scale[:, kept],
+            importance=dict(zip(names, importance.tolist(), strict=True)),
+        )
+
     def transform(self, lives: Lives, cache: Cache) -> Inputs:
         """A missing value repeats the last one of its life, or is the training mean before any."""
         if missing := [name for name in self.names if name not in lives.indicators]:
@@ -115,9 +165,9 @@ class Features:
 
     def _trend(self, scaled: np.ndarray, rows: pd.DataFrame, cache: Cache) -> np.ndarray:
         window = None if self.interval_acd else self.settings.acd_window
-        method = digest(code_digest("acd.py"), f"{window} {scaled.shape[1]}")
+        method = cache_key(code_key(__file__, "acd.py"), f"{window} {scaled.shape[1]}")
         parts = life_slices(failure_intervals(rows) if self.interval_acd else rows["life"])
-        keys = [digest(method, scaled[part].tobytes()) for part in parts]
+        keys = [cache_key(method, scaled[part].tobytes()) for part in parts]
         known = cache.get(keys)
         if missing := {k: part for k, part in zip(keys, parts, strict=True) if k not in known}:
             from aeroprog.studies.health_stage.acd import trends  # numba is slow to import
@@ -129,43 +179,6 @@ class Features:
             cache.put(fresh)
             known |= fresh
         return np.frombuffer(b"".join(known[key] for key in keys)).reshape(scaled.shape)
-
-
-def fit_features(
-    train: Lives, settings: FeatureSettings, stages: Stages, paper: bool, seed: int, cache: Cache
-) -> Features:
-    """Fit the scaling and the selection on training lives."""
-    by_condition = train.indicators.groupby(train.rows["condition"])
-    varies = (by_condition.max() > by_condition.min()).any()
-    if not varies.any():
-        raise UserError("No indicator varies in the training data. Check the sensor columns.")
-    if constant := list(varies.index[~varies & train.indicators.notna().any()]):
-        journal.current().note(f"These indicators never vary and are unused: {listing(constant)}.")
-    names = sorted(varies.index[varies])
-    centre, scale, age = by_condition.mean()[names], by_condition.std()[names], train.rows["age"]
-    features = Features(
-        settings=replace(settings, life_context=False) if paper else settings,
-        interval_acd=paper,
-        names=names,
-        regular=[name for name in names if train.indicators[name].notna().mean() >= 0.9],
-        conditions=list(centre.index),
-        centre=centre.to_numpy(),
-        scale=scale.where(scale > 1e-9 * centre.abs(), 1).to_numpy(),
-        age_scale=[float(age.mean()), float(age.std(ddof=0)) or 1.0],
-        importance={},
-    )
-    if settings.select is None or settings.select >= len(names):
-        return features
-    importance = _forest_importance(features.transform(train, cache), stages, seed)
-    kept = np.sort(np.argsort(-importance, kind="stable")[: settings.select])
-    return replace(
-        features,
-        names=[names[i] for i in kept],
-        regular=[names[i] for i in kept if names[i] in features.regular],
-        centre=features.centre[:, kept],
-        scale=features.scale[:, kept],
-        importance=dict(zip(names, importance.tolist(), strict=True)),
-    )
 
 
 def _forest_importance(inputs: Inputs, stages: Stages, seed: int) -> np.ndarray:

@@ -1,29 +1,33 @@
 """The study's figures."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from sklearn.metrics import precision_recall_curve, roc_curve
 
-from aeroprog.reporting.plots import COLOURS, GREY, confusion, panels
+from aeroprog.reporting.plots import COLOURS, GREY, confusion, legend_on_top, panels
 from aeroprog.studies.health_stage import metrics
 from aeroprog.studies.health_stage.features import Inputs
 from aeroprog.studies.health_stage.lives import end_times, life_slices
 from aeroprog.studies.health_stage.segmentation import NO_REGIME, REGIMES, hampel
 from aeroprog.studies.health_stage.stages import Stages
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 
 def stage_colours(stages: Stages) -> np.ndarray:
     """Blue for a long life, through to red for the last stage."""
+    from matplotlib import colormaps
+
     return colormaps["turbo"](np.linspace(0.1, 0.95, stages.count))
 
 
-def flight_regimes(flight: pd.DataFrame) -> Figure:
+def flight_regimes(flight: pd.DataFrame) -> "Figure":
+    from matplotlib import colormaps
+
     figure, (ax,) = panels("flight_regimes")
     minutes, altitude = flight.index.to_numpy() / 60, hampel(flight["altitude"].to_numpy())
     ax.plot(minutes, altitude, color="black", linewidth=0.8)
@@ -36,7 +40,7 @@ def flight_regimes(flight: pd.DataFrame) -> Figure:
     return figure
 
 
-def indicators(unit: Inputs, names: Mapping[str, int]) -> Figure:
+def indicators(unit: Inputs, names: Mapping[str, int]) -> "Figure":
     """One unit's indicators (name: column), with their trends and its maintenance."""
     figure, axes = panels("indicators", len(names), columns=1, height=1.7, sharex=True)
     rows, time = unit.rows, unit.rows["time"]
@@ -58,12 +62,15 @@ def indicators(unit: Inputs, names: Mapping[str, int]) -> Figure:
     return figure
 
 
-def weibull(length: np.ndarray, removed: np.ndarray, fit: tuple[float, float], unit: str) -> Figure:
+def weibull(length: np.ndarray, removed: np.ndarray, unit: str) -> "Figure":
+    """The time to removal, with other lives censored, and its maximum-likelihood Weibull."""
+    from scipy.stats import CensoredData, ecdf, weibull_min
+
     figure, (ax,) = panels("weibull", height=2.4)
-    order = np.lexsort((~removed, length))
-    survival = np.cumprod(1 - removed[order] / np.arange(len(order), 0, -1))
-    ax.step([0, *length[order]], [1, *survival], where="post", label="Kaplan–Meier")
-    age, (shape, scale) = np.linspace(0, length.max()), fit
+    lives, age = CensoredData.right_censored(length, ~removed), np.linspace(0, length.max())
+    seen = ecdf(lives).sf
+    ax.step([0, *seen.quantiles], [1, *seen.probabilities], where="post", label="Kaplan–Meier")
+    shape, _, scale = weibull_min.fit(lives, 1.0, floc=0, scale=length.mean())
     label = f"Weibull: shape {shape:.2f}, scale {scale:,.0f} {unit}"
     ax.plot(age, np.exp(-((age / scale) ** shape)), label=label)
     ax.set(xlabel=f"{unit} since maintenance", ylabel="share not removed", ylim=(0, 1.02))
@@ -71,15 +78,17 @@ def weibull(length: np.ndarray, removed: np.ndarray, fit: tuple[float, float], u
     return figure
 
 
-def confusion_matrix(predictions: pd.DataFrame, stages: Stages) -> Figure:
+def confusion_matrix(predictions: pd.DataFrame, stages: Stages) -> "Figure":
     figure, (ax,) = panels("confusion_matrix", height=3.2)
     names = [f"{stage}: {name}" for stage, name in enumerate(stages.names)]
     confusion(ax, metrics.confusion_counts(*metrics.scored(predictions)), names)
     return figure
 
 
-def ranking_curves(predictions: pd.DataFrame, stages: Stages) -> Figure:
+def ranking_curves(predictions: pd.DataFrame, stages: Stages) -> "Figure":
     """ROC and precision-recall curves of each stage against the rest."""
+    from sklearn.metrics import precision_recall_curve, roc_curve
+
     figure, (roc, pr) = panels("roc_and_precision_recall", 2, height=4)
     stage, probabilities = metrics.scored(predictions)
     scores, colours = metrics.metrics(predictions), stage_colours(stages)
@@ -103,7 +112,7 @@ def ranking_curves(predictions: pd.DataFrame, stages: Stages) -> Figure:
     return figure
 
 
-def risk_plots(lives: Sequence[pd.DataFrame], stages: Stages, ended: bool) -> Figure:
+def risk_plots(lives: Sequence[pd.DataFrame], stages: Stages, ended: bool) -> "Figure":
     """Each life's stage probabilities over its age. Lives that `ended` show their true stages."""
     figure, axes = panels("risk_plots", len(lives), height=2.3, sharey=True)
     colours = stage_colours(stages)
@@ -116,14 +125,12 @@ def risk_plots(lives: Sequence[pd.DataFrame], stages: Stages, ended: bool) -> Fi
         ax.set(title=unit_name(life.iloc[0]), xlabel=f"{stages.unit} since maintenance")
         ax.locator_params(nbins=4)
     axes[0].set(ylabel="probability", ylim=(0, 1.02))
-    handles, labels = axes[0].get_legend_handles_labels()
-    labels[0] += f" {stages.unit} left"
-    figure.legend(handles, labels, loc="upper center", ncols=min(stages.count, 9))
-    figure.set_layout_engine("tight", rect=(0, 0, 1, 1 - 0.25 / figure.get_figheight()))
+    axes[0].lines[0].set_label(f"{stages.names[0]} {stages.unit} left")
+    legend_on_top(figure)
     return figure
 
 
-def _mark_true_stages(ax: Axes, first: pd.Series, stages: Stages) -> None:
+def _mark_true_stages(ax: "Axes", first: pd.Series, stages: Stages) -> None:
     removal = first["age"] + first["remaining"]
     bounds = np.maximum([0, *(removal - stages.edges[::-1]), removal], first["age"])
     for start, stop, colour in zip(bounds, bounds[1:], stage_colours(stages), strict=False):

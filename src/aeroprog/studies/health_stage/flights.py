@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import product
+from multiprocessing import parent_process
 from typing import Any, Protocol
 
 import numpy as np
@@ -12,8 +13,8 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from aeroprog import journal
+from aeroprog.cache import Cache, cache_key, code_key
 from aeroprog.errors import UserError, listing
-from aeroprog.studies.health_stage.cache import Cache, code_digest, digest, workers
 from aeroprog.studies.health_stage.segmentation import DISCRETES, REGIMES, UnusableFlight, segment
 from aeroprog.tables.findings import Findings
 
@@ -110,16 +111,16 @@ def regime_means(signals: Mapping[str, np.ndarray], channels: Channels) -> np.nd
     return means
 
 
-def baseline(
+def flight_means(
     recordings: Sequence[Recording], channels: Channels, cache: Cache, findings: Findings
 ) -> pd.DataFrame:
     """The usable recordings' means, indexed by position, in columns "side pair regime".
 
     The others are named in `findings`. Memory holds one recording per worker.
     """
-    code = code_digest("flights.py", "segmentation.py")
-    method = digest(code, json.dumps(asdict(channels)))
-    keys = [digest(method, recording.fingerprint()) for recording in recordings]
+    code = code_key(__file__, "flights.py", "segmentation.py")
+    method = cache_key(code, json.dumps(asdict(channels)))
+    keys = [cache_key(method, recording.fingerprint()) for recording in recordings]
     results = cache.get(keys)
     missing = [i for i, key in enumerate(keys) if key not in results]
     tasks = [missing[i : i + FLIGHTS_PER_TASK] for i in range(0, len(missing), FLIGHTS_PER_TASK)]
@@ -165,3 +166,8 @@ def _summarise(recordings: Sequence[Recording], channels: Channels) -> list[byte
             remarks.append(f"no column {listing(absent)}, so there are fewer regimes")
         outcomes.append(means.tobytes() + "; ".join(remarks).encode())
     return outcomes
+
+
+def workers() -> int:
+    """How many cores fill the cache: all, unless this is already one of a sweep's workers."""
+    return 1 if parent_process() else -1

@@ -9,9 +9,9 @@ from aeroprog.errors import UserError, listing
 from aeroprog.reporting.page import Section
 from aeroprog.studies.health_stage import figures
 from aeroprog.studies.health_stage.datasets import StageRecords
+from aeroprog.studies.health_stage.fitted import Fitted
 from aeroprog.studies.health_stage.flights import SIDES
 from aeroprog.studies.health_stage.lives import UNIT, Lives, elapsed
-from aeroprog.studies.health_stage.study import Fitted
 from aeroprog.study import Forecast
 from aeroprog.tables.reader import fold
 

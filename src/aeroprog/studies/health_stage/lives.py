@@ -97,12 +97,3 @@ def cut_into_lives(
         removed=rows["removed"].eq(True),
     )
     return Lives(table, indicators.iloc[rows["row"].to_numpy()].reset_index(drop=True))
-
-
-def fit_weibull(length: np.ndarray, removed: np.ndarray) -> tuple[float, float]:
-    """Maximum-likelihood shape and scale of the time to removal, with other lives censored."""
-    from scipy.stats import CensoredData, weibull_min
-
-    data = CensoredData.right_censored(length, ~removed)
-    shape, _, scale = weibull_min.fit(data, 1.0, floc=0, scale=length.mean())
-    return float(shape), float(scale)

@@ -59,7 +59,7 @@ def metrics(predictions: pd.DataFrame) -> dict[str, float]:
     return {name: float(value) for name, value in values.items()}
 
 
-def macro_auc_draws(predictions: pd.DataFrame) -> np.ndarray:
+def score_draws(predictions: pd.DataFrame) -> np.ndarray:
     """Macro AUC under each resampling of the assets."""
     stage, probabilities = scored(predictions)
     unit, counts = resample(predictions.loc[predictions["stage"].notna(), "asset"])

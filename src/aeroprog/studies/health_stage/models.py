@@ -1,4 +1,4 @@
-"""The paper's stateful GRU, and our model of the distribution of remaining life."""
+"""The paper's model: a stateful GRU."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -10,18 +10,19 @@ from torch import Tensor, nn
 
 from aeroprog.nn.training import Batch, Batches, Weights, fit, weights_of, with_weights
 from aeroprog.settings import Schedule
-from aeroprog.studies.health_stage.baselines import Predictor, Spans, StageModel, stage_frequencies
+from aeroprog.studies.health_stage.baselines import stage_frequencies
 from aeroprog.studies.health_stage.features import Inputs
+from aeroprog.studies.health_stage.fitted import Model, Trained
 from aeroprog.studies.health_stage.lives import life_slices
-from aeroprog.studies.health_stage.networks import LifeMixture, StageGru
-from aeroprog.studies.health_stage.stages import Stages, from_cumulative
+from aeroprog.studies.health_stage.networks import StageGru
+from aeroprog.studies.health_stage.preparation import Data
+from aeroprog.studies.health_stage.stages import Stages
 
 ROWS_AT_ONCE = 4096
-STEPS_PER_STAGE = 4  # how finely the mixture is told the time of a removal
 
 
 @dataclass(kw_only=True)
-class MulticlassGru(StageModel):
+class MulticlassGru(Model):
     """With `binary`, it learns only whether a unit is in the last stage."""
 
     seed: int
@@ -32,7 +33,8 @@ class MulticlassGru(StageModel):
     dropout: Annotated[float, Field(ge=0, lt=1)]
     binary: bool = False
 
-    def fit(self, train: Inputs, validation: Inputs, stages: Stages) -> Predictor:
+    def fit(self, data: Data) -> Trained:
+        train, validation, stages = data.train, data.validation, data.stages
         torch.manual_seed(self.seed)
         classes = 2 if self.binary else stages.count
         sizes = train.sequences().shape[1], self.hidden_size, self.layers, classes
@@ -96,7 +98,7 @@ def censored_cross_entropy(logits: Tensor, possible: Tensor) -> Tensor:
 
 
 @dataclass
-class FittedGru(Predictor):
+class FittedGru(Trained):
     sizes: tuple[int, int, int, int]
     weights: Weights
     frequencies: np.ndarray
@@ -111,75 +113,3 @@ class FittedGru(Predictor):
         # The binary form knows nothing of the earlier stages, and shares them out by frequency.
         earlier = self.frequencies[:-1] + 1e-12
         return np.column_stack([classes[:, :1] * earlier / earlier.sum(), classes[:, 1]])
-
-
-@dataclass(kw_only=True)
-class LifeMixtureModel(StageModel):
-    """Fits remaining life itself, so the stages share what is learned and keep their order."""
-
-    seed: int
-    trainer: Schedule
-    spans: Spans
-    indices: PositiveInt
-    hidden_size: PositiveInt
-    components: PositiveInt
-    members: PositiveInt
-
-    def fit(self, train: Inputs, validation: Inputs, stages: Stages) -> Predictor:
-        torch.manual_seed(self.seed)
-        x, x_val = train.drifts(self.spans), validation.drifts(self.spans)
-        centre, scale = x.mean(0), x.std(0) + 1e-3
-        sizes = [x.shape[1], self.indices, self.hidden_size, self.components, self.members]
-        network = LifeMixture(*sizes)
-        examples = torch.from_numpy((x - centre) / scale), *_life_bounds(train, stages)
-        held_out = torch.from_numpy((x_val - centre) / scale), *_life_bounds(validation, stages)
-        fit(
-            network,
-            interval_likelihood,
-            self.trainer,
-            Batches(*examples, size=self.trainer.batch_size, shuffle=True),
-            Batches(*held_out, size=ROWS_AT_ONCE),
-            "life mixture",
-        )
-        return FittedMixture(self.spans, centre, scale, sizes, weights_of(network))
-
-
-def _life_bounds(inputs: Inputs, stages: Stages) -> tuple[Tensor, Tensor]:
-    """What each remaining life lies between (rows, 2), and whether the upper bound holds."""
-    step, longest = stages.length / STEPS_PER_STAGE, max(stages.cap, stages.reach)
-    remaining = inputs.rows["remaining"].to_numpy()
-    bounded = inputs.rows["removed"].to_numpy() & (remaining <= longest)
-    below = (np.ceil(remaining / step) - 1).clip(0) * step
-    low = np.where(bounded, below, np.minimum(remaining, longest))
-    bounds = np.column_stack([low, low + step]) / stages.reach
-    return torch.tensor(bounds, dtype=torch.float32), torch.tensor(bounded)
-
-
-def interval_likelihood(network: LifeMixture, batch: Batch) -> Tensor:
-    """Mean -ln of the probability that each remaining life lies within its bounds."""
-    x, bounds, bounded = batch
-    low, high = network(x, bounds).unbind(2)
-    likelihood = high.where(bounded, 1.0) - low * (bounds[:, 0] > 0)
-    return -(likelihood.clamp(min=0) + 1e-6).log().mean()
-
-
-@dataclass
-class FittedMixture(Predictor):
-    spans: list[int]
-    centre: np.ndarray
-    scale: np.ndarray
-    sizes: list[int]
-    weights: Weights
-
-    def probabilities(self, inputs: Inputs, stages: Stages) -> np.ndarray:
-        return self.predict(inputs, stages)[0]
-
-    def predict(self, inputs: Inputs, stages: Stages) -> tuple[np.ndarray, np.ndarray]:
-        network = with_weights(LifeMixture(*self.sizes), self.weights)
-        x = torch.from_numpy((inputs.drifts(self.spans) - self.centre) / self.scale)
-        slices = 25  # expected life is the area under the survival curve, by the midpoint rule
-        grid = np.append(stages.edges, (np.arange(slices) + 0.5) * stages.cap / slices)
-        times = torch.tensor(grid[None] / stages.reach, dtype=torch.float32)
-        removed_by = torch.cat([network(part, times).mean(0) for part in x.split(ROWS_AT_ONCE)])
-        at_edges, on_grid = np.hsplit(removed_by.double().clamp(0, 1).numpy(), [stages.count - 1])
-        return from_cumulative(at_edges), stages.cap * (1 - on_grid.mean(1))

@@ -1,15 +1,13 @@
 """One flight's file, a table or a NASA DASHlink .mat, as signals at 1 Hz."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from hashlib import file_digest
 from pathlib import Path
 
 import numpy as np
 
+from aeroprog.cache import Cache, cache_key, code_key
 from aeroprog.errors import UserError, listing
-from aeroprog.studies.health_stage.cache import Cache, code_digest, digest
 from aeroprog.studies.health_stage.flights import Channels
 from aeroprog.studies.health_stage.segmentation import UnusableFlight
 from aeroprog.tables.findings import Findings
@@ -17,7 +15,7 @@ from aeroprog.tables.layout import Conventions
 from aeroprog.tables.recording import read_recording
 
 MAX_HOURS = 24
-_CODE = code_digest("recordings.py", "../../tables/*.py")
+_CODE = code_key(__file__, "recordings.py", "../../tables/*.py")
 
 Samples = dict[str, tuple[np.ndarray, np.ndarray]]  # column: (seconds, values)
 
@@ -36,13 +34,13 @@ class Format:
 class RecordedFlight:
     name: str
     path: Path
-    content: bytes  # a digest
+    content: bytes  # a cache_key
     format: Format
 
     def fingerprint(self) -> bytes:
         form = self.format
         marks = form.conventions.decimal, form.conventions.dayfirst, form.conventions.timezone
-        return digest(
+        return cache_key(
             _CODE, self.content, repr((self.path.suffix, form.time_column, form.rate_hz, marks))
         )
 
@@ -81,27 +79,9 @@ class RecordedFlight:
 def recorded_flights(
     folder: Path, names: Sequence[str], form: Format, cache: Cache
 ) -> list[RecordedFlight]:
-    """The named files. Only those written to since the last time are read for their digest."""
     paths = [(folder / name.replace("\\", "/")).absolute() for name in names]
-    stamps = [digest(str(path), _stamp(path)) for path in paths]
-    contents, fresh = cache.get(stamps), {}
-    for path, stamp in zip(paths, stamps, strict=True):
-        if stamp not in contents and path.is_file():
-            with suppress(OSError), path.open("rb") as file:  # `read` reports it
-                fresh[stamp] = file_digest(file, "sha256").digest()
-    cache.put(fresh)
-    contents |= fresh
-    files = zip(names, paths, stamps, strict=True)
-    return [
-        RecordedFlight(name, path, contents.get(stamp, b""), form) for name, path, stamp in files
-    ]
-
-
-def _stamp(path: Path) -> str:
-    if not path.is_file():
-        return ""
-    status = path.stat()
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    files = zip(names, paths, cache.contents(paths), strict=True)
+    return [RecordedFlight(name, path, content, form) for name, path, content in files]
 
 
 def _per_second(samples: Samples) -> dict[str, np.ndarray]:

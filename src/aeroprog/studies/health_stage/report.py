@@ -1,4 +1,4 @@
-"""The study's part of the training report."""
+"""The study's part of report.html."""
 
 from collections.abc import Mapping
 
@@ -6,8 +6,8 @@ import pandas as pd
 
 from aeroprog.reporting.page import Section
 from aeroprog.studies.health_stage import figures, metrics
-from aeroprog.studies.health_stage.lives import UNIT, fit_weibull
-from aeroprog.studies.health_stage.study import Data
+from aeroprog.studies.health_stage.lives import UNIT
+from aeroprog.studies.health_stage.preparation import Data
 
 RISK_PLOTS = 6
 INDICATOR_PLOTS = 3
@@ -25,7 +25,7 @@ def sections(
                 "Time to removal",
                 f"{removed.sum():,} removals among {len(length):,} training lives; the others are "
                 "censored. A shape near 1 means that age alone says nothing about the risk.",
-                figures.weibull(length, removed, fit_weibull(length, removed), data.stages.unit),
+                figures.weibull(length, removed, data.stages.unit),
             )
         )
     return parts
@@ -76,7 +76,7 @@ def _indicators(data: Data) -> Section:
     busiest = rows[rows["removed"]].groupby(UNIT)["life"].nunique().idxmax()
     unit = data.train.select(pd.MultiIndex.from_frame(rows[UNIT]).isin([busiest]))
     shown = {name: features.names.index(name) for name in ranked[:INDICATOR_PLOTS]}
-    flight = data.records.tables.get("flight")
+    flight = data.split.records.tables.get("flight")
     kept = pd.DataFrame({"indicator": ranked, "importance": map(features.importance.get, ranked)})
     return Section(
         "Indicators",

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from aeroprog.studies.health_stage.cache import code_digest, digest
+from aeroprog.cache import cache_key, code_key
 from aeroprog.studies.health_stage.flights import SIDES, Channels
 from aeroprog.studies.health_stage.segmentation import DISCRETES
 from aeroprog.tables.findings import Findings
@@ -51,7 +51,7 @@ class SimulatedFlight:
     wear: np.ndarray  # (pairs, sides)
 
     def fingerprint(self) -> bytes:
-        return digest(
+        return cache_key(
             _CODE, f"{self.seed} {self.cruise_s}", self.offset.tobytes(), self.wear.tobytes()
         )
 
@@ -77,7 +77,6 @@ class SimulatedFlight:
 class SimulatedFleet:
     tables: dict[str, pd.DataFrame]  # flights and removals, in the layout of own_flights
     recordings: dict[str, SimulatedFlight]  # by the flight's file name
-    truth: pd.DataFrame  # asset, time, side, wear: hidden from every model
 
 
 def simulate(
@@ -87,11 +86,11 @@ def simulate(
     flights: int,
     signal: float,
     seed: int,
-    cruise_minutes: float = 60,
+    cruise_minutes: float = 70,
 ) -> SimulatedFleet:
     """A fleet with about `flights` recordings. Its maintenance does not depend on their number."""
     days = years * 365.25
-    tables, recordings, removals, truth = [], [], [], []
+    tables, recordings, removals = [], [], []
     for number in range(aircraft):
         asset = f"B737-{number + 1:02}"
         rng = np.random.default_rng([seed, number])
@@ -106,9 +105,8 @@ def simulate(
             recordings.append(
                 SimulatedFlight(file, int(flight_seed), cruise_s, offset[i], signal * wear[i])
             )
-        for name, (_, side_wear, actions) in zip(SIDES, sides, strict=True):
+        for name, (*_, actions) in zip(SIDES, sides, strict=True):
             removals += [(asset, when, "bleed_valve", reason, name) for when, reason in actions]
-            truth.append(tables[-1].assign(side=name, wear=signal * side_wear.max(1)))
     log = pd.DataFrame(removals, columns=["asset", "time", "component", "reason", "side"])
     by_name = {recording.name: recording for recording in recordings}
     return SimulatedFleet(
@@ -117,7 +115,6 @@ def simulate(
             "removals": log.assign(time=_time(log["time"].to_numpy(float))),
         },
         recordings=by_name,
-        truth=pd.concat(truth, ignore_index=True),
     )
 
 
@@ -198,4 +195,4 @@ def _time(day: np.ndarray) -> pd.DatetimeIndex:
     return START + pd.to_timedelta(np.floor(day * 86400).astype(int), unit="s")
 
 
-_CODE = code_digest("simulator.py")
+_CODE = code_key(__file__, "simulator.py")

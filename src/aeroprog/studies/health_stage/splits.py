@@ -66,6 +66,8 @@ class Units:
 class Split:
     """A stage takes long to mature, so validation is held-out assets of the training period."""
 
+    records: StageRecords
+    stages: Stages
     units: Units
     train: Lives
     validation: Lives
@@ -95,6 +97,8 @@ def split(records: StageRecords, stages: Stages) -> Split:
     held_out = past.rows["asset"].isin(assets[::-VALIDATE_EVERY])
     involved = tested.groupby(failure_intervals(lives.rows)).transform("any")
     return Split(
+        records,
+        stages,
         units,
         past.select(~held_out),
         past.select(held_out),

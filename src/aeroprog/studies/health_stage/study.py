@@ -1,8 +1,8 @@
-"""The health-stage study's contract with the runner."""
+"""The study's side of the contract with the runner."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -10,44 +10,18 @@ import pandas as pd
 from aeroprog.errors import UserError
 from aeroprog.reporting.page import Section
 from aeroprog.settings import Horizon, Protocol
-from aeroprog.studies.health_stage import metrics
-from aeroprog.studies.health_stage.audit import audit_split, shortfall
-from aeroprog.studies.health_stage.baselines import Predictor, StageModel
+from aeroprog.studies.health_stage import audit, metrics, predictions, preparation, report, splits
 from aeroprog.studies.health_stage.datasets import StageRecords
-from aeroprog.studies.health_stage.features import Features, Inputs, fit_features
-from aeroprog.studies.health_stage.splits import Split, Units, scoreable, split
+from aeroprog.studies.health_stage.fitted import Fitted, Model
+from aeroprog.studies.health_stage.forecast import StageForecast
+from aeroprog.studies.health_stage.preparation import Data
+from aeroprog.studies.health_stage.splits import Split, scoreable
 from aeroprog.studies.health_stage.stages import Stages
 from aeroprog.study import Audit, Forecast, Study
 
 
-@dataclass(frozen=True)
-class Data:
-    records: StageRecords
-    stages: Stages
-    split: Split
-    features: Features
-    train: Inputs
-    validation: Inputs
-
-
-@dataclass(frozen=True)
-class Fitted:
-    stages: Stages
-    units: Units
-    features: Features
-    predictor: Predictor
-    assets: list[str]  # of the training period
-
-    def predict(self, inputs: Inputs) -> pd.DataFrame:
-        """A row per reading: asset, side, time, each stage's probability and the expected life."""
-        probabilities, life = self.predictor.predict(inputs, self.stages)
-        table = inputs.rows[["asset", "side", "time"]]
-        stages = pd.DataFrame(probabilities, table.index, self.stages.columns)
-        return table.join(stages).assign(expected_life=life)
-
-
 @dataclass(kw_only=True)
-class HealthStage(Study[Data, Fitted]):
+class HealthStage(Study[Split, Data, Fitted]):
     """In which range of remaining life is each unit?"""
 
     headline: ClassVar[tuple[str, ...]] = ("macro_auc", "micro_auc", "rmse")
@@ -56,39 +30,31 @@ class HealthStage(Study[Data, Fitted]):
     protocol: Protocol
     horizon: Horizon
 
-    def audit(self, records: Any) -> Audit:
-        stages = self._stages(records)
-        return audit_split(records, split(records, stages), stages)
+    def split(self, records: StageRecords) -> Split:
+        return splits.split(records, self._stages(records))
 
-    def prepare(self, records: Any) -> Data:
-        stages = self._stages(records)
-        parts = split(records, stages)
-        if problem := shortfall(records, parts, stages):
-            raise UserError(problem)
-        paper, cache = self.protocol == "paper", records.cache
-        features = fit_features(parts.train, records.features, stages, paper, self.seed, cache)
-        train, validation = (features.transform(x, cache) for x in (parts.train, parts.validation))
-        return Data(records, stages, parts, features, train, validation)
+    def audit(self, split: Split) -> Audit:
+        return audit.audit(split)
 
-    def fit(self, model: StageModel, data: Data) -> Fitted:
-        predictor = model.fit(data.train, data.validation, data.stages)
+    def prepare(self, split: Split) -> Data:
+        return preparation.prepare(split, self.protocol == "paper", self.seed)
+
+    def fit(self, model: Model, data: Data) -> Fitted:
         assets = sorted({*data.train.rows["asset"], *data.validation.rows["asset"]})
-        return Fitted(data.stages, data.split.units, data.features, predictor, assets)
+        return Fitted(data.stages, data.split.units, data.features, model.fit(data), assets)
 
     def validation_score(self, fitted: Fitted, data: Data) -> float:
         truth = scoreable(data.validation.rows, data.stages, data.split.test_start)
         return float(metrics.per_stage(fitted.predict(data.validation).join(truth))["auc"].mean())
 
     def predict_test(self, fitted: Fitted, data: Data) -> pd.DataFrame:
-        inputs = fitted.features.transform(data.split.history, data.records.cache)
-        table = fitted.predict(inputs).join(scoreable(inputs.rows, data.stages, data.records.end))
-        return table[data.split.is_test].reset_index(drop=True)
+        return predictions.table(fitted, data)
 
     def metrics(self, predictions: pd.DataFrame) -> dict[str, float]:
         return metrics.metrics(predictions)
 
     def score_draws(self, predictions: pd.DataFrame) -> np.ndarray:
-        return metrics.macro_auc_draws(predictions)
+        return metrics.score_draws(predictions)
 
     def report(
         self,
@@ -97,13 +63,11 @@ class HealthStage(Study[Data, Fitted]):
         predictions: pd.DataFrame,
         baselines: Mapping[str, pd.DataFrame],
     ) -> list[Section]:
-        from aeroprog.studies.health_stage.report import sections
+        return report.sections(data, predictions, baselines)
 
-        return sections(data, predictions, baselines)
-
-    def forecast(self, fitted: Fitted, records: Any, as_of: pd.Timestamp | None) -> Forecast:
-        from aeroprog.studies.health_stage.forecast import StageForecast
-
+    def forecast(
+        self, fitted: Fitted, records: StageRecords, as_of: pd.Timestamp | None
+    ) -> Forecast:
         return StageForecast(fitted, records, as_of)
 
     def leak(self) -> str | None:

@@ -2,12 +2,11 @@
 
 import pandas as pd
 
-from aeroprog.dataset import Records
 from aeroprog.errors import listing
 from aeroprog.studies.part_removal.datasets import PartRecords
 from aeroprog.studies.part_removal.fleet import DAY, Fleet
 from aeroprog.studies.part_removal.hindsight import hindsight_columns
-from aeroprog.studies.part_removal.protocols import Splits
+from aeroprog.studies.part_removal.splits import Split
 from aeroprog.study import Audit
 
 FEW_REMOVALS = 30
@@ -50,14 +49,7 @@ def record_warnings(records: PartRecords) -> list[str]:
     return warnings
 
 
-def record_counts(records: Records) -> pd.DataFrame:
-    """Rows and removals by part number, for records that cannot be split."""
-    rows = next(iter(records.tables.values()))
-    removed = (rows["cause"] != "").groupby(rows.get("part_number", pd.Series("all", rows.index)))
-    return removed.agg(installations="size", removals="sum").reset_index()
-
-
-def audit_splits(data: Splits, warnings: list[str]) -> Audit:
+def audit(data: Split) -> Audit:
     """Usable removals by part number and split."""
     label = f"label_{data.task.headline}"
     removed = {
@@ -80,6 +72,7 @@ def audit_splits(data: Splits, warnings: list[str]) -> Audit:
         notes.append(
             f"{lost:,} test rows were lost from view within the horizon, and have no label."
         )
+    warnings = record_warnings(data.records) if data.records else []
     return Audit(usable.rename_axis("part_number").reset_index(), [*warnings, *notes])
 
 

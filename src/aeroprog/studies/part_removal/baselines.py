@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 
 from aeroprog.studies.part_removal.classifiers import Forest
-from aeroprog.studies.part_removal.protocols import Splits
+from aeroprog.studies.part_removal.fitted import Model
+from aeroprog.studies.part_removal.splits import Split
 from aeroprog.studies.part_removal.weibull import WeibullTable, fit_weibull
 
 
 @dataclass(kw_only=True)
-class Weibull:
+class Weibull(Model):
     """What a reliability engineer fits today: it knows the part number and the age, and no more."""
 
-    def fit(self, data: Splits) -> WeibullTable:
+    def fit(self, data: Split) -> WeibullTable:
         return fit_weibull(data.train.lives)
 
 

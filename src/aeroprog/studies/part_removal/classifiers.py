@@ -4,7 +4,7 @@ A part's class is the number of horizons within which it came off, so the risk w
 is a sum of class probabilities, and never falls as the horizon grows.
 """
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -14,8 +14,9 @@ from pydantic import PositiveInt
 
 from aeroprog import settings
 from aeroprog.errors import UserError
-from aeroprog.studies.part_removal.features import Encoder
-from aeroprog.studies.part_removal.protocols import Splits
+from aeroprog.studies.part_removal.features import Features
+from aeroprog.studies.part_removal.fitted import Model, Trained
+from aeroprog.studies.part_removal.splits import Split
 
 # A part number with fewer training rows is left to the pooled classifier.
 MIN_OWN_ROWS = 10
@@ -23,20 +24,20 @@ FORECAST_LEAF, FORECAST_ROWS = 20, 5000
 
 
 class Code(Protocol):
-    def __call__(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def __call__(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The code, and each row's reconstruction error."""
 
 
 @dataclass(frozen=True)
-class FittedClassifier:
-    encode: Encoder
+class FittedClassifier(Trained):
+    features: Features
     code: Code | None
     pooled: Any
     by_part_number: dict[str, Any]
 
     def inputs(self, parts: pd.DataFrame) -> np.ndarray:
-        features = self.encode(parts)
-        return self.code(features)[0] if self.code else features
+        scaled = self.features.transform(parts)
+        return self.code(scaled)[0] if self.code else scaled
 
     def risks(self, parts: pd.DataFrame, horizons: list[str]) -> np.ndarray:
         """[parts, horizons], for the horizons that it was fitted on."""
@@ -51,16 +52,16 @@ class FittedClassifier:
 
 
 @dataclass(kw_only=True)
-class Classifier(ABC):
+class Classifier(Model):
     seed: int
-    per_part_number: bool = False
-    max_rows: PositiveInt | None = None  # training rows, drawn at random
+    per_part_number: bool
+    max_rows: PositiveInt | None  # training rows, drawn at random
 
     @abstractmethod
     def estimator(self, rows: int) -> Any:
         """A new scikit-learn classifier for this many training rows."""
 
-    def code(self, encode: Encoder, data: Splits) -> Code | None:
+    def code(self, features: Features, data: Split) -> Code | None:
         return None
 
     def subsample(self, parts: pd.DataFrame) -> pd.DataFrame:
@@ -68,7 +69,7 @@ class Classifier(ABC):
             return parts
         return parts.sample(self.max_rows, random_state=self.seed)
 
-    def fit(self, data: Splits) -> FittedClassifier:
+    def fit(self, data: Split) -> FittedClassifier:
         labels = [f"label_{name}" for name in data.task.horizons]
         parts = self.subsample(data.train.parts.dropna(subset=labels))
         classes = parts[labels].sum(axis=1).to_numpy(int)
@@ -77,8 +78,10 @@ class Classifier(ABC):
                 f"{(classes > 0).sum():,} of the {len(parts):,} training rows are removals, and a "
                 "classifier needs both kinds. Use more records, a longer horizon, or model=weibull."
             )
-        encode = Encoder.fit(parts, data.task.current_features)
-        fitted = FittedClassifier(encode, self.code(encode, data), self.estimator(len(parts)), {})
+        features = Features.fit(parts, data.task.current_features)
+        fitted = FittedClassifier(
+            features, self.code(features, data), self.estimator(len(parts)), {}
+        )
         inputs = fitted.inputs(parts)
         fitted.pooled.fit(inputs, classes)
         if self.per_part_number:
@@ -92,7 +95,7 @@ class Classifier(ABC):
 
 @dataclass(kw_only=True)
 class Neighbours(Classifier):
-    neighbours: PositiveInt = 10
+    neighbours: PositiveInt
 
     def estimator(self, rows: int) -> Any:
         from sklearn.neighbors import KNeighborsClassifier
@@ -102,7 +105,7 @@ class Neighbours(Classifier):
 
 @dataclass(kw_only=True)
 class Tree(Classifier):
-    depth: PositiveInt = 100
+    depth: PositiveInt
 
     def estimator(self, rows: int) -> Any:
         from sklearn.tree import DecisionTreeClassifier
@@ -115,9 +118,9 @@ class Forest(Classifier):
     """Trees are fully grown under the paper's protocol. A forecast's noisy labels need less."""
 
     protocol: settings.Protocol
-    trees: PositiveInt = 200
-    min_leaf: PositiveInt | None = None
-    rows_per_tree: PositiveInt | None = None
+    trees: PositiveInt
+    min_leaf: PositiveInt | None
+    rows_per_tree: PositiveInt | None
 
     def estimator(self, rows: int) -> Any:
         from sklearn.ensemble import RandomForestClassifier

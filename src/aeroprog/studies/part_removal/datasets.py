@@ -42,6 +42,9 @@ class PartRecords(Records):
 class OwnParts(DatedDataset):
     """`installations`, or the paper's `installed` and `maintenance`; and optional `utilisation`."""
 
+    adjustable = DatedDataset.adjustable | {"service_level", "turnaround_days", "still_installed"}
+    adjustable |= {"ignored_reasons", "ignored_columns"}
+
     still_installed: str | None = None  # a removal date that stands for "not removed"
     ignored_reasons: list[str] = field(default_factory=list)  # these removals are censored
     separate_reasons: list[str] = field(default_factory=list)  # each is a cause of its own
@@ -128,4 +131,4 @@ class SimulatedMro(OwnParts):
     signal: Annotated[float, Field(ge=0, le=2)] = 1.0
 
     def source(self) -> Source:
-        return simulator.simulate(self.aircraft, self.part_numbers, self.signal, self.seed)[0]
+        return simulator.simulate(self.aircraft, self.part_numbers, self.signal, self.seed)

@@ -16,9 +16,10 @@ from torch import Tensor
 from aeroprog.errors import UserError
 from aeroprog.nn.training import Batches, fit, weights_of
 from aeroprog.settings import Schedule
-from aeroprog.studies.part_removal.features import Encoder
+from aeroprog.studies.part_removal.features import Features
+from aeroprog.studies.part_removal.fitted import Model
 from aeroprog.studies.part_removal.networks import DeepHitNetwork, FittedDeepHit
-from aeroprog.studies.part_removal.protocols import Splits
+from aeroprog.studies.part_removal.splits import Split
 from aeroprog.studies.part_removal.survival import causes_of
 
 # The ranking term compares every pair, so a large batch is ranked on this many of its rows.
@@ -53,18 +54,18 @@ class DeepHitLoss:
 
 
 @dataclass(kw_only=True)
-class DeepHit:
+class DeepHit(Model):
     seed: int
     trainer: Schedule
     loss: DeepHitLoss
-    width: PositiveInt = 64
-    bins: Annotated[int, Field(ge=1, le=1000)] = 50
-    knots: PositiveInt | None = None
-    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    width: PositiveInt
+    bins: Annotated[int, Field(ge=1, le=1000)]
+    knots: PositiveInt | None
+    dropout: Annotated[float, Field(ge=0, lt=1)]
 
-    def fit(self, data: Splits) -> FittedDeepHit:
+    def fit(self, data: Split) -> FittedDeepHit:
         lives = data.train.lives
-        encode, causes = Encoder.fit(lives, data.task.fitted_features), causes_of(lives)
+        features, causes = Features.fit(lives, data.task.fitted_features), causes_of(lives)
         edges = time_edges(lives.loc[lives["cause"] != "", "exit"].to_numpy(), self.bins)
 
         def tensors(lives: pd.DataFrame, name: str) -> list[Tensor]:
@@ -79,12 +80,13 @@ class DeepHit:
                     f"DeepHit has under two {name} lives. Use more records, or model=weibull."
                 )
             return [
-                torch.from_numpy(rows[watched]) for rows in (encode(lives), entry, exit_, cause)
+                torch.from_numpy(rows[watched])
+                for rows in (features.transform(lives), entry, exit_, cause)
             ]
 
         torch.manual_seed(self.seed)
         network = DeepHitNetwork(
-            len(encode.names), len(causes), len(edges) - 1, self.width, self.knots, self.dropout
+            len(features.names), len(causes), len(edges) - 1, self.width, self.knots, self.dropout
         )
         fit(
             network,
@@ -94,7 +96,7 @@ class DeepHit:
             Batches(*tensors(data.validation.lives, "validation"), size=1024),
             "deephit",
         )
-        return FittedDeepHit(encode, causes, edges, self.width, self.knots, weights_of(network))
+        return FittedDeepHit(features, causes, edges, self.width, self.knots, weights_of(network))
 
 
 def time_edges(removal_times: np.ndarray, bins: int) -> np.ndarray:

@@ -12,14 +12,14 @@ MAX_LEVELS = 20
 
 
 @dataclass(frozen=True)
-class Encoder:
+class Features:
     """Fitted on training rows. A rare or unseen category is all zeros."""
 
     numbers: dict[str, list[float]]  # minimum, mean, maximum
     levels: dict[str, list[str]]
 
     @classmethod
-    def fit(cls, rows: pd.DataFrame, columns: list[str]) -> "Encoder":
+    def fit(cls, rows: pd.DataFrame, columns: list[str]) -> "Features":
         numbers, levels = {}, {}
         for name in columns:
             values = rows[name]
@@ -35,7 +35,7 @@ class Encoder:
         flags = [f"{name}={level}" for name, levels in self.levels.items() for level in levels]
         return [*self.numbers, *flags] or ["constant"]
 
-    def __call__(self, rows: pd.DataFrame) -> np.ndarray:
+    def transform(self, rows: pd.DataFrame) -> np.ndarray:
         """[rows, names], float32. Later rows may fall outside [0, 1]: fleets grow older."""
         columns = [
             (_numbers(rows[name]).fillna(mean).to_numpy() - low) / (high - low)

@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from aeroprog.evaluation.thresholds import cost, threshold_curve
 from aeroprog.reporting.plots import COLOURS, GREY, panels
-from aeroprog.settings import Threshold
 from aeroprog.studies.part_removal.metrics import PAPER_THRESHOLDS, SCORES, alert_scores
 from aeroprog.studies.part_removal.predictions import RARE_REMOVALS
 from aeroprog.studies.part_removal.survival import SurvivalModel
@@ -71,22 +69,6 @@ def calibration(tables: Mapping[str, pd.DataFrame]) -> "Figure":
         ax.plot(tenths["risk"], tenths["label"], "o-", markersize=4)
         ax.set(title=name, xlabel="mean risk, by tenth")
     axes[0].set_ylabel("share removed")
-    return figure
-
-
-def threshold_and_cost(rows: pd.DataFrame, chosen: float, rule: Threshold) -> "Figure":
-    figure, (scores, costs) = panels("threshold_and_cost", 2, height=2.6, sharex=True)
-    curve = threshold_curve(rows["label"].to_numpy(), rows["risk"].to_numpy())
-    for name in ("precision", "recall", "f1"):
-        scores.plot(curve["threshold"][1:], curve[name][1:], label=name)
-    total = cost(curve, rule)
-    costs.plot(curve["threshold"], total, label="acting on alerts")
-    costs.axhline(total[0], color=COLOURS[1], label="doing nothing")
-    costs.set(ylabel="cost", ylim=(0, 1.6 * max(total[0], 1)))
-    for ax in (scores, costs):
-        ax.axvline(chosen, linestyle=":", color=GREY, label="chosen")
-        ax.set(xlabel="threshold", xlim=(0, 1.01))
-        ax.legend(loc="upper right")
     return figure
 
 

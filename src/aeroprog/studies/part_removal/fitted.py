@@ -1,30 +1,37 @@
-"""What a run learns and saves, and the one path from parts to risks."""
+"""What a model must do, and all that a run learns and saves."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from aeroprog.studies.part_removal.protocols import Task
-from aeroprog.studies.part_removal.spares import Planner
+from aeroprog.studies.part_removal.splits import Split, Task
+
+if TYPE_CHECKING:  # the planner's Weibull is itself `Trained`
+    from aeroprog.studies.part_removal.spares import Planner
 
 
-class RiskModel(Protocol):
-    """What a model's `fit(splits)` returns."""
-
+class Trained(ABC):
+    @abstractmethod
     def risks(self, parts: pd.DataFrame, horizons: list[str]) -> np.ndarray:
         """[parts, horizons]: the chance of removal within each horizon."""
+
+
+class Model(ABC):
+    @abstractmethod
+    def fit(self, data: Split) -> Trained: ...
 
 
 @dataclass(frozen=True, kw_only=True)
 class Fitted:
     task: Task
-    model: RiskModel
+    model: Trained
     threshold: float
     validation_auc: float
     removals: dict[str, int]  # in the training data, by part number
-    planner: Planner | None  # only a forecast has one
+    planner: "Planner | None"  # only a forecast has one
 
     def score(self, parts: pd.DataFrame) -> pd.DataFrame:
         """Add `risk_<horizon>` for each horizon, and `risk` and `alert` for the longest."""

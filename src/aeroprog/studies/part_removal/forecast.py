@@ -1,7 +1,7 @@
 """The answer of `aeroprog predict`: each installed part's risk, and the spares plan."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -11,7 +11,7 @@ from aeroprog.errors import UserError, listing
 from aeroprog.reporting.page import Section
 from aeroprog.studies.part_removal import figures, snapshots
 from aeroprog.studies.part_removal.fitted import Fitted
-from aeroprog.studies.part_removal.fleet import DAY, Fleet, Policy, spelled_like
+from aeroprog.studies.part_removal.fleet import DAY, Fleet, spelled_like
 from aeroprog.study import Forecast
 
 STALE_UTILISATION, STALE_RECORDS = 92 * DAY, 183 * DAY
@@ -28,17 +28,10 @@ PLAN_COLUMNS = [
 ]
 
 
-@dataclass
 class SparesForecast(Forecast):
     title: ClassVar[str] = "Removal risks and spares plan"
 
-    parts: pd.DataFrame
-    plan: pd.DataFrame
-    fitted: Fitted
-    policy: Policy
-
-    @classmethod
-    def make(cls, fitted: Fitted, fleet: Fleet, as_of: pd.Timestamp | None) -> "SparesForecast":
+    def __init__(self, fitted: Fitted, fleet: Fleet, as_of: pd.Timestamp | None) -> None:
         assert fitted.planner
         task, date = fitted.task, fleet.end if as_of is None else as_of.normalize()
         fleet = _as_trained(fleet, fitted)
@@ -79,7 +72,7 @@ class SparesForecast(Forecast):
         plan = plan.sort_values(["part_number", "days"], ignore_index=True)[
             ["as_of", *PLAN_COLUMNS]
         ]
-        return cls(parts, plan, fitted, fleet.policy)
+        self.parts, self.plan, self.fitted, self.policy = parts, plan, fitted, fleet.policy
 
     def tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
         yield "part_risks", self.parts

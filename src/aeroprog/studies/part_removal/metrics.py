@@ -14,7 +14,7 @@ SCORES = ["f1", "accuracy", "precision", "recall"]
 BUSY_PERIOD = 10  # expected removals; an interval on fewer is too coarse to test
 
 
-def all_metrics(table: pd.DataFrame) -> dict[str, float]:
+def metrics(table: pd.DataFrame) -> dict[str, float]:
     known = table.dropna(subset="label")
     aucs = _auc_by_part_number(known)
     rare = known.groupby("part_number")["rare"].first()
@@ -44,7 +44,7 @@ def mean_auc(rows: pd.DataFrame) -> float:
     return float(_auc_by_part_number(rows).mean())
 
 
-def mean_auc_draws(table: pd.DataFrame) -> np.ndarray:
+def score_draws(table: pd.DataFrame) -> np.ndarray:
     rows = table.dropna(subset="label")
     unit, counts = resample(rows["asset"])
     label, risk = rows["label"].to_numpy(), rows["risk"].to_numpy()

@@ -9,9 +9,9 @@ from aeroprog.nn.autoencoder import reconstruction_loss
 from aeroprog.nn.training import Batches, fit, weights_of
 from aeroprog.settings import Schedule
 from aeroprog.studies.part_removal.classifiers import Classifier, Forest, Neighbours, Tree
-from aeroprog.studies.part_removal.features import Encoder
+from aeroprog.studies.part_removal.features import Features
 from aeroprog.studies.part_removal.networks import LatentCode, autoencoder
-from aeroprog.studies.part_removal.protocols import Splits
+from aeroprog.studies.part_removal.splits import Split
 
 
 @dataclass(kw_only=True)
@@ -19,13 +19,13 @@ class Latent(Classifier):
     """One autoencoder for all part numbers. A null `latent_dim` leaves it out."""
 
     trainer: Schedule
-    latent_dim: PositiveInt | None = 16
+    latent_dim: PositiveInt | None
 
-    def code(self, encode: Encoder, data: Splits) -> LatentCode | None:
+    def code(self, features: Features, data: Split) -> LatentCode | None:
         if self.latent_dim is None:
             return None
         train, validation = (
-            torch.from_numpy(encode(self.subsample(sample.parts)))
+            torch.from_numpy(features.transform(self.subsample(sample.parts)))
             for sample in (data.train, data.validation)
         )
         torch.manual_seed(self.seed)

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from aeroprog.nn.autoencoder import Autoencoder
 from aeroprog.nn.training import Weights, with_weights
-from aeroprog.studies.part_removal.features import Encoder
+from aeroprog.studies.part_removal.features import Features
 from aeroprog.studies.part_removal.survival import (
     SurvivalModel,
     hazards_of_bins,
@@ -44,9 +44,9 @@ class DeepHitNetwork(nn.Module):
         distance = torch.linspace(0, knots - 1, bins) - torch.arange(knots)[:, None]
         self.register_buffer("basis", (1 - distance.abs()).relu())
 
-    def forward(self, features: Tensor) -> Tensor:
-        features = self.standardise(features)
-        joined = torch.cat([self.shared(features), features], dim=1)
+    def forward(self, inputs: Tensor) -> Tensor:
+        inputs = self.standardise(inputs)
+        joined = torch.cat([self.shared(inputs), inputs], dim=1)
         return (
             torch.stack([cause(joined) for cause in self.causes], dim=1) @ self.basis
             + self.baseline
@@ -55,7 +55,7 @@ class DeepHitNetwork(nn.Module):
 
 @dataclass(frozen=True)
 class FittedDeepHit(SurvivalModel):
-    encode: Encoder
+    features: Features
     causes: list[str]
     edges: np.ndarray
     width: int
@@ -63,16 +63,16 @@ class FittedDeepHit(SurvivalModel):
     weights: Weights
 
     def hazards(self, parts: pd.DataFrame, times: np.ndarray) -> np.ndarray:
-        shape = len(self.encode.names), len(self.causes), len(self.edges) - 1
+        shape = len(self.features.names), len(self.causes), len(self.edges) - 1
         # In float64, a part's risk does not depend on which other rows share its chunk.
         network = with_weights(
             DeepHitNetwork(*shape, self.width, self.knots), self.weights
         ).double()
-        features, chunks = torch.from_numpy(self.encode(parts)).double(), []
+        inputs, chunks = torch.from_numpy(self.features.transform(parts)).double(), []
         for start in range(0, len(parts), CHUNK_ROWS):
             rows = slice(start, start + CHUNK_ROWS)
             # The softmax's normaliser cancels out of every hazard.
-            odds = network(features[rows]).clamp(-200, 200).exp().numpy()
+            odds = network(inputs[rows]).clamp(-200, 200).exp().numpy()
             steps = hazards_of_bins(odds, np.ones(len(odds)))
             chunks.append(interpolate_hazards(steps, self.edges, times[rows]))
         return np.concatenate(chunks)
@@ -95,13 +95,11 @@ class LatentCode:
     latent_dim: int
     weights: Weights
 
-    def __call__(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def __call__(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The code, and each row's mean squared reconstruction error."""
         # In float64, rounding cannot move a row across a tree's split from one call to the next.
-        network = with_weights(
-            autoencoder(features.shape[1], self.latent_dim), self.weights
-        ).double()
-        chunks = [network(rows.double()) for rows in torch.from_numpy(features).split(CHUNK_ROWS)]
+        network = with_weights(autoencoder(inputs.shape[1], self.latent_dim), self.weights).double()
+        chunks = [network(rows.double()) for rows in torch.from_numpy(inputs).split(CHUNK_ROWS)]
         code, error = (torch.cat(part).float().numpy() for part in zip(*chunks, strict=True))
         return code, error
 

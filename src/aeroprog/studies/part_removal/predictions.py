@@ -5,8 +5,8 @@ import pandas as pd
 
 from aeroprog.studies.part_removal.classifiers import FittedClassifier
 from aeroprog.studies.part_removal.fitted import Fitted
-from aeroprog.studies.part_removal.protocols import Splits
 from aeroprog.studies.part_removal.spares import backtest
+from aeroprog.studies.part_removal.splits import Split
 from aeroprog.studies.part_removal.survival import SurvivalModel
 
 RARE_REMOVALS = 100  # the paper's line between rare and common part numbers
@@ -17,7 +17,7 @@ SPARES = ["expected", "low", "high", "actual", "stock", "served"]
 SPARES += ["last_year_expected", "last_year_stock", "last_year_served"]
 
 
-def test_table(fitted: Fitted, data: Splits) -> pd.DataFrame:
+def table(fitted: Fitted, data: Split) -> pd.DataFrame:
     """A row for each test part and date. `label` is empty where the outcome is unknown."""
     parts = fitted.score(data.test)
     table = parts[
@@ -32,7 +32,7 @@ def test_table(fitted: Fitted, data: Splits) -> pd.DataFrame:
     if isinstance(fitted.model, SurvivalModel):
         table = table.join(_curves(fitted.model, parts))
     if isinstance(fitted.model, FittedClassifier) and fitted.model.code:
-        table["reconstruction_error"] = fitted.model.code(fitted.model.encode(parts))[1]
+        table["reconstruction_error"] = fitted.model.code(fitted.model.features.transform(parts))[1]
     if fitted.planner and data.fleet:
         horizons = data.task.horizons
         table = table.join(

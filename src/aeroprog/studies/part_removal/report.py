@@ -1,11 +1,13 @@
-"""The study's part of the training report."""
+"""The study's part of report.html."""
 
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
+from aeroprog.evaluation.thresholds import threshold_curve
 from aeroprog.reporting.page import Section
+from aeroprog.reporting.sections import threshold_section
 from aeroprog.settings import Threshold
 from aeroprog.studies.part_removal import figures
 from aeroprog.studies.part_removal.classifiers import FittedClassifier
@@ -18,7 +20,7 @@ from aeroprog.studies.part_removal.metrics import (
     spares_metrics,
 )
 from aeroprog.studies.part_removal.predictions import at_horizon, horizons_of, spares_of
-from aeroprog.studies.part_removal.protocols import Splits
+from aeroprog.studies.part_removal.splits import Split
 from aeroprog.studies.part_removal.survival import SurvivalModel
 
 SHUFFLED_ROWS = 4000
@@ -26,7 +28,7 @@ SHUFFLED_ROWS = 4000
 
 def sections(
     fitted: Fitted,
-    data: Splits,
+    data: Split,
     table: pd.DataFrame,
     baselines: Mapping[str, pd.DataFrame],
     rule: Threshold,
@@ -45,14 +47,9 @@ def sections(
         )
     )
     page.append(Section("Calibration", figures.calibration(models)))
-    page.append(
-        Section(
-            "Threshold and cost",
-            f"On test data, where a missed removal costs {rule.miss_cost:g} (threshold.miss_cost) "
-            f"and a false alert {rule.false_alert_cost:g} (threshold.false_alert_cost).",
-            figures.threshold_and_cost(models["this model"], fitted.threshold, rule),
-        )
-    )
+    own = models["this model"]
+    curve = threshold_curve(own["label"].to_numpy(), own["risk"].to_numpy())
+    page.append(threshold_section({"": curve}, {"": fitted.threshold}, rule))
     if len(fitted.removals) > 1:
         page.extend(_across_part_numbers(fitted, table, models, rule))
     if isinstance(fitted.model, SurvivalModel):
@@ -120,7 +117,7 @@ def _across_part_numbers(
     yield Section("Records per part number", figures.records_per_part_number(fitted.removals))
 
 
-def _importances(model: FittedClassifier, data: Splits) -> Section:
+def _importances(model: FittedClassifier, data: Split) -> Section:
     """The paper's impurity ranks units of the code, so the features are also shuffled in turn."""
     label, horizons = f"label_{data.task.headline}", list(data.task.horizons)
     rows = data.validation.parts.dropna(subset=label)
@@ -130,7 +127,7 @@ def _importances(model: FittedClassifier, data: Splits) -> Section:
         return ((model.risks(parts, horizons)[:, -1] - parts[label]) ** 2).mean()
 
     # The sample is in random order, so moving a column down one row shuffles it.
-    names = [*model.encode.numbers, *model.encode.levels]
+    names = [*model.features.numbers, *model.features.levels]
     shuffled = {name: brier(rows.assign(**{name: np.roll(rows[name], 1)})) for name in names}
     ranked = {
         "rise in validation Brier score when shuffled": pd.Series(shuffled, dtype=float)
@@ -139,6 +136,6 @@ def _importances(model: FittedClassifier, data: Splits) -> Section:
     if (impurity := getattr(model.pooled, "feature_importances_", None)) is not None:
         units = [f"code {unit}" for unit in range(len(impurity))]
         ranked["share of the reduction in impurity"] = pd.Series(
-            impurity, units if model.code else model.encode.names
+            impurity, units if model.code else model.features.names
         )
     return Section("Feature importances", figures.importances(ranked))

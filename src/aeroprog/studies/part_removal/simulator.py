@@ -39,10 +39,8 @@ class _Serial:
     repairs: int = 0
 
 
-def simulate(
-    aircraft: int, part_numbers: int, signal: float, seed: int
-) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
-    """The tables of the own-files layout, and the hidden truth of each part number.
+def simulate(aircraft: int, part_numbers: int, signal: float, seed: int) -> dict[str, pd.DataFrame]:
+    """The tables of the own-files layout.
 
     `signal` scales every difference in hazard within a part number. At 0 the hazard is constant
     and all aircraft fly alike, so nothing tells two parts of one number apart.
@@ -72,7 +70,7 @@ def simulate(
         serial_age=rows["serial_age"].round(2),
         condition=rows["condition"].mask(rng.random(len(rows)) < MISSING_CONDITION),
     )
-    return {"installations": installations, "utilisation": _utilisation(assets, flown)}, truth
+    return {"installations": installations, "utilisation": _utilisation(assets, flown)}
 
 
 def _aircraft(

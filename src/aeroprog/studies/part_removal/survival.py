@@ -1,12 +1,14 @@
 """Risks and curves from cause-specific cumulative hazards, which every survival model supplies."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 
 import numpy as np
 import pandas as pd
 
+from aeroprog.studies.part_removal.fitted import Trained
 
-class SurvivalModel(ABC):
+
+class SurvivalModel(Trained):
     """A trained model of lives on the usage clock."""
 
     causes: list[str]

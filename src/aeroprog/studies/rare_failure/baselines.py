@@ -1,35 +1,26 @@
 """The models to beat: a count of recent messages, and gradient boosting."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from abc import abstractmethod
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
 from aeroprog.evaluation.ranking import ranking
 from aeroprog.studies.rare_failure.features import Steps, Task
-from aeroprog.studies.rare_failure.sampling import Sampler, code_evidence, suspicion, trailing_sum
-
-
-class Model(ABC):
-    """A model of this study. The study calibrates its scores and chooses their thresholds."""
-
-    @abstractmethod
-    def fit(self, task: Task) -> None: ...
-
-    @abstractmethod
-    def score(self, steps: Steps, rows: np.ndarray) -> np.ndarray:
-        """(rows, components), higher for a likelier failure, from no step after each row."""
-
-
-def chunks(rows: np.ndarray, size: int) -> Iterator[np.ndarray]:
-    """Pieces of at most `size` rows, to bound memory."""
-    yield from np.array_split(rows, max(1, -(-len(rows) // size)))
+from aeroprog.studies.rare_failure.fitted import Model, Trained
+from aeroprog.studies.rare_failure.sampling import (
+    Sampler,
+    chunks,
+    code_evidence,
+    suspicion,
+    trailing_sum,
+)
 
 
 @dataclass(kw_only=True)
-class TrailingSum(Model):
+class TrailingSum(Model, Trained):
     """Sums one number per step over a window, whose length is chosen on validation data."""
 
     windows: list[PositiveInt]
@@ -37,11 +28,12 @@ class TrailingSum(Model):
     @abstractmethod
     def per_step(self, steps: Steps) -> np.ndarray: ...
 
-    def fit(self, task: Task) -> None:
-        values, rows = self.per_step(task.steps), task.validation
-        sums = [trailing_sum(task.steps, values, length)[rows] for length in self.windows]
-        scores = [[ranking(label, s)[0] for s in sums] for label in task.labels[rows].T]
+    def fit(self, data: Task) -> Self:
+        values, rows = self.per_step(data.steps), data.validation
+        sums = [trailing_sum(data.steps, values, length)[rows] for length in self.windows]
+        scores = [[ranking(label, s)[0] for s in sums] for label in data.labels[rows].T]
         self.chosen = [self.windows[i] for i in np.nan_to_num(scores).argmax(1)]
+        return self
 
     def score(self, steps: Steps, rows: np.ndarray) -> np.ndarray:
         values = self.per_step(steps)
@@ -56,7 +48,7 @@ class MessageCount(TrailingSum):
 
 
 @dataclass(kw_only=True)
-class MessageBoosting(Model):
+class MessageBoosting(Model, Trained):
     """Boosted trees per component, on recent counts per code, part ages and attributes."""
 
     windows: list[PositiveInt]
@@ -66,18 +58,18 @@ class MessageBoosting(Model):
     negatives_per_positive: PositiveFloat | None
     seed: int
 
-    def fit(self, task: Task) -> None:
+    def fit(self, data: Task) -> Self:
         from sklearn.ensemble import HistGradientBoostingClassifier
 
         rng = np.random.default_rng(self.seed)
         self.columns, self.boosters = [], []
-        for index, positive in enumerate(task.labels.T):
-            _, evidence = code_evidence(task, positive)
+        for index, positive in enumerate(data.labels.T):
+            _, evidence = code_evidence(data, positive)
             self.columns.append(np.argsort(-np.abs(evidence), kind="stable")[: self.codes])
-            hardness = suspicion(task, positive)
+            hardness = suspicion(data, positive)
             (rows, weights), (held, held_weights) = (
                 Sampler(part, positive, hardness, self.negatives_per_positive).draw(rng)
-                for part in (task.train, task.validation)
+                for part in (data.train, data.validation)
             )
             booster = HistGradientBoostingClassifier(
                 learning_rate=self.learning_rate,
@@ -88,14 +80,15 @@ class MessageBoosting(Model):
                 random_state=self.seed,
             )
             booster.fit(
-                self._inputs(task.steps, rows, index),
+                self._inputs(data.steps, rows, index),
                 positive[rows],
                 weights / weights.min(),
-                X_val=self._inputs(task.steps, held, index),
+                X_val=self._inputs(data.steps, held, index),
                 y_val=positive[held],
                 sample_weight_val=held_weights,
             )
             self.boosters.append(booster)
+        return self
 
     def score(self, steps: Steps, rows: np.ndarray) -> np.ndarray:
         scores = [

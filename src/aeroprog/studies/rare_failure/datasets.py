@@ -1,7 +1,6 @@
-"""Message logs: the user's own, the simulated fleets, Microsoft's sample, and the toy series."""
+"""Message logs: the user's own, the simulated fleets, and the toy series."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -12,12 +11,11 @@ from aeroprog.dataset import DatedDataset, Origin, Records
 from aeroprog.errors import UserError, listing
 from aeroprog.studies.rare_failure.simulator import START, simulate
 from aeroprog.tables.dates import read_moment
-from aeroprog.tables.downloads import Download
 from aeroprog.tables.layout import Layout, Source
 from aeroprog.tables.reader import Reader
 
 LAYOUTS = {
-    "messages": Layout({"asset": "id", "time": "time", "code": "id"}),
+    "messages": Layout({"asset": "id", "time": "time", "code": "id"}, counted=True),
     "removals": Layout({"asset": "id", "time": "time", "component": "id"}, {"reason": "id"}),
     "legs": Layout({"asset": "id", "time": "time"}),
     "assets": Layout({"asset": "id"}, others="any"),
@@ -25,22 +23,9 @@ LAYOUTS = {
 # Databases write 1900-01-01, 1970-01-01 or 9999-12-31 for a date that they do not have.
 REAL_TIMES = pd.Timestamp("1970-01-02"), pd.Timestamp("2200-01-01")
 
-AZURE = Download(
-    "azure_pdm",
-    "https://raw.githubusercontent.com/microsoft/sqlworkshops/"
-    "e836f4e866028db7fd7d1a66b88f79664a1f4eac/"
-    "SQLServerAndAzureMachineLearning/ML%20Services%20for%20SQL%20Server/data/",
-    {
-        "PdM_errors.csv": "9c2a2a010ad77227e2bb0c94e7971bca78810790ddd1f28a8bee4f12c2f62370",
-        "PdM_failures.csv": "0c6c31a4fd52ef2df95ad7c44e8b0c8c32917bcef29ba5a1ba3ba45531ded3b7",
-        "PdM_maint.csv": "481ed4e155f609e6ca6130754d2c035453093902a507cce5b3f3e235995f1db6",
-        "PdM_machines.csv": "5e8e1571c4999bf88abb7cae3925964c218d946fe851a9a100bb3d19330652bc",
-    },
-)
-
 
 @dataclass(kw_only=True)
-class Logs(Records):
+class LogRecords(Records):
     """Records with their split dates, and the settings that turn them into steps."""
 
     start: pd.Timestamp
@@ -55,15 +40,17 @@ class Logs(Records):
 class OwnLogs(DatedDataset):
     """`messages` and `removals`, with `legs` and `assets` if there are any."""
 
-    validation_start: str | None
-    test_start: str | None
-    components: list[str] | None
-    max_codes: Annotated[int, Field(gt=0, le=5000)]
-    removal_hours: NonNegativeFloat
-    silence_days: PositiveFloat
-    stale_days: PositiveFloat | None
+    adjustable = DatedDataset.adjustable | {"removal_hours", "stale_days"}
 
-    def read(self, source: Source) -> Logs:
+    validation_start: str | None = None
+    test_start: str | None = None
+    components: list[str] | None = None
+    max_codes: Annotated[int, Field(gt=0, le=5000)] = 500
+    removal_hours: NonNegativeFloat = 2.0
+    silence_days: PositiveFloat = 90.0
+    stale_days: PositiveFloat | None = None
+
+    def read(self, source: Source) -> LogRecords:
         reader = Reader(source, LAYOUTS, self)
         needed = ["messages", "removals"]
         tables = {n: reader.table(n) for n in LAYOUTS if n in needed or reader.has(n)}
@@ -91,7 +78,7 @@ class OwnLogs(DatedDataset):
         start, end = self.period(*(tables[n].time for n in ("messages", "legs") if n in tables))
         return self._split(Records(tables=tables, findings=reader.findings, start=start, end=end))
 
-    def _split(self, records: Records) -> Logs:
+    def _split(self, records: Records) -> LogRecords:
         """By calendar, 60/10/30, unless the settings give dates."""
         assert records.start is not None and records.end is not None
         start = records.start
@@ -103,7 +90,7 @@ class OwnLogs(DatedDataset):
         validation = read_moment(self.validation_start, "dataset.validation_start", self)
         validation = validation or (start + (test - start) / 7 * 6).round("D")
         dates = {"train_start": start, "validation_start": validation, "test_start": test}
-        return Logs(**vars(records), **dates, settings=self)
+        return LogRecords(**vars(records), **dates, settings=self)
 
 
 def _removals_begin(times: pd.Series, start: pd.Timestamp, end: pd.Timestamp) -> pd.Timestamp:
@@ -117,7 +104,7 @@ def _removals_begin(times: pd.Series, start: pd.Timestamp, end: pd.Timestamp) ->
 
 
 @dataclass(kw_only=True)
-class SimulatedFleet(OwnLogs):
+class SimulatedLogs(OwnLogs):
     origin: ClassVar[Origin] = "simulated"
 
     shares: dict[str, Annotated[float, Field(gt=0, le=0.2)]]
@@ -129,33 +116,7 @@ class SimulatedFleet(OwnLogs):
 
     def source(self) -> Source:
         size = self.aircraft, self.years, self.legs_per_day
-        return simulate(self.shares, *size, self.signal, self.seed).tables
-
-
-@dataclass(kw_only=True)
-class AzurePdm(OwnLogs):
-    origin: ClassVar[Origin] = "public"
-    credit: ClassVar[str] = (
-        "Microsoft's predictive-maintenance sample (CC BY 4.0), itself simulated."
-    )
-
-    data_dir: str
-
-    def files(self) -> list[Path]:
-        return AZURE.fetch(self.data_dir)
-
-    def source(self) -> Source:
-        names = {"datetime": "time", "machineID": "asset", "errorID": "code"}
-        names |= {"failure": "component", "comp": "component"}
-        errors, failures, replaced, machines = (
-            pd.read_csv(f).rename(columns=names) for f in self.files()
-        )
-        # A failed part's replacement is in both files.
-        removals = pd.concat(
-            [failures.assign(reason="failure"), replaced.assign(reason="scheduled")]
-        )
-        removals = removals.drop_duplicates(["asset", "time", "component"])
-        return {"messages": errors, "removals": removals, "assets": machines}
+        return simulate(self.shares, *size, self.signal, self.seed)
 
 
 @dataclass(kw_only=True)
@@ -169,7 +130,7 @@ class ToySequences(OwnLogs):
     signal: Annotated[float, Field(ge=0, le=1)]
     seed: int
 
-    def load(self) -> Logs:
+    def load(self) -> LogRecords:
         """A sequence a day, so that the calendar split keeps each one whole."""
         rng = np.random.default_rng(self.seed)
         values, unrelated = rng.random((2, self.sequences, self.length))

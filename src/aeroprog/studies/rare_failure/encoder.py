@@ -1,6 +1,6 @@
 """The autoencoder of single steps, trained on healthy ones."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from aeroprog.nn import training
 from aeroprog.nn.autoencoder import Autoencoder, reconstruction_loss
 from aeroprog.settings import Schedule
-from aeroprog.studies.rare_failure.baselines import chunks
 from aeroprog.studies.rare_failure.features import Steps, Task
+from aeroprog.studies.rare_failure.sampling import chunks
 
 MAX_ROWS = 1_000_000  # of healthy steps, even under trainer=paper
 
@@ -48,28 +48,27 @@ class Encoder:
 
     @classmethod
     def fit(
-        cls, task: Task, sizes: list[int], rows: int, trainer: Schedule, seed: int
+        cls, data: Task, sizes: list[int], rows: int, trainer: Schedule, seed: int
     ) -> "Encoder":
         """Train on up to `rows` healthy training steps, or on all under trainer=paper."""
         rng, paper = np.random.default_rng(seed), trainer.name == "paper"
-        healthy, most = task.labels.sum(1) == 0, MAX_ROWS if paper else rows
+        healthy, most = data.labels.sum(1) == 0, MAX_ROWS if paper else rows
         train, validation = (
             squashed(
-                task.steps.counts[
+                data.steps.counts[
                     rng.permutation(part[healthy[part]] if healthy[part].any() else part)[:size]
                 ]
             )
-            for part, size in [(task.train, most), (task.validation, most // 8 + 1)]
+            for part, size in [(data.train, most), (data.validation, most // 8 + 1)]
         )
         torch.manual_seed(seed)
         network = _network(sizes := [train.shape[1], *sizes])
         _initialise(network, train)
-        schedule = trainer if paper else replace(trainer, epochs=min(trainer.epochs, 3))
         training.fit(
             network,
             reconstruction_loss,
-            schedule,
-            training.Batches(train, size=schedule.batch_size, shuffle=True),
+            trainer,
+            training.Batches(train, size=trainer.batch_size, shuffle=True),
             training.Batches(validation, size=4096),
             "autoencoder",
         )

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from aeroprog.studies.rare_failure.datasets import Logs
-from aeroprog.studies.rare_failure.timeline import DAY, Timeline, latest
+from aeroprog.studies.rare_failure.datasets import LogRecords
+from aeroprog.studies.rare_failure.timeline import DAY_S, Timeline, latest
 from aeroprog.tables.columns import as_text
 from aeroprog.tables.reader import fold
 
@@ -69,7 +69,7 @@ class Features:
 
     @classmethod
     def fit(
-        cls, timeline: Timeline, logs: Logs, train: np.ndarray, components: list[str]
+        cls, timeline: Timeline, logs: LogRecords, train: np.ndarray, components: list[str]
     ) -> "Features":
         codes = timeline.messages.code[np.isin(timeline.messages.step, train)].value_counts()
         common = codes.sort_index().sort_values(ascending=False, kind="stable").index
@@ -91,7 +91,7 @@ class Features:
         number, names = pd.factorize(codes)
         return np.array([column.get(fold(name), len(column)) for name in names], int)[number]
 
-    def steps(self, timeline: Timeline, logs: Logs) -> Steps:
+    def transform(self, timeline: Timeline, logs: LogRecords) -> Steps:
         asset, messages = timeline.asset, timeline.messages[timeline.messages.step >= 0]
         place = messages.step.to_numpy(), self.code_numbers(messages.code)
         shape = len(asset), len(self.codes) + 1
@@ -102,7 +102,7 @@ class Features:
             replaced = timeline.removals[timeline.removals.component.map(fold) == fold(component)]
             last = latest(replaced.key.to_numpy(), known)
             age.append(
-                np.where(last >= 0, (known - np.append(replaced.key, 0)[last]) / DAY, np.nan)
+                np.where(last >= 0, (known - np.append(replaced.key, 0)[last]) / DAY_S, np.nan)
             )
             fitted_at.append(np.maximum(np.append(replaced.step, -1)[last] + 1, first))
         ages = np.stack(age, 1, dtype=np.float32)
@@ -110,7 +110,7 @@ class Features:
             asset, first, counts, ages, np.stack(fitted_at, 1), self._attributes(logs, timeline)
         )
 
-    def _attributes(self, logs: Logs, timeline: Timeline) -> np.ndarray:
+    def _attributes(self, logs: LogRecords, timeline: Timeline) -> np.ndarray:
         table = _attribute_table(logs, timeline.assets)
         values = np.full((len(table), len(self.attributes)), np.nan, np.float32)
         for i, (name, level) in enumerate(self.attributes):
@@ -122,5 +122,5 @@ class Features:
         return values
 
 
-def _attribute_table(logs: Logs, assets: pd.Index) -> pd.DataFrame:
+def _attribute_table(logs: LogRecords, assets: pd.Index) -> pd.DataFrame:
     return logs.tables.get("assets", pd.DataFrame({"asset": []})).set_index("asset").reindex(assets)

@@ -6,10 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from aeroprog.evaluation.thresholds import cost, threshold_curve
+from aeroprog.evaluation.thresholds import threshold_curve
 from aeroprog.reporting.plots import COLOURS, GREY, confusion, panels, plain_log
-from aeroprog.settings import Threshold
-from aeroprog.studies.rare_failure.metrics import event_curve
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -43,28 +41,6 @@ def confusion_matrices(tables: Tables) -> "Figure":
         counts = np.bincount(2 * rows.label + rows.alert, minlength=4).reshape(2, 2)
         confusion(ax, counts, ["healthy", "failing"])
         ax.set_title(component)
-    return figure
-
-
-def threshold_curves(tables: Tables, chosen: Mapping[str, float], rule: Threshold) -> "Figure":
-    """Precision, recall and F1 above, and cost beside that of doing nothing below."""
-    figure, axes = panels("threshold_and_cost", 2 * len(tables), len(tables), 2.4, sharex=True)
-    for (component, rows), top, bottom in zip(
-        tables.items(), axes, axes[len(tables) :], strict=False
-    ):
-        curve = event_curve(rows)
-        costs = cost(curve, rule)
-        for metric in ("precision", "recall", "f1"):
-            top.plot(curve.threshold[1:], curve[metric][1:], label=metric)
-        bottom.plot(curve.threshold, costs, drawstyle="steps-post", label="acting on alerts")
-        bottom.axhline(costs[0], color=COLOURS[1], label="doing nothing")
-        for ax in (top, bottom):
-            ax.axvline(chosen[component], linestyle=":", color=GREY, label="chosen")
-        top.set(title=component, ylim=(0, 1.3), yticks=[0, 0.5, 1])
-        bottom.set(xlabel="threshold", xlim=(0, 1.01), ylim=(0, 1.6 * max(costs[0], 1)))
-    axes[0].legend(loc="upper center", ncols=2)
-    axes[len(tables)].set_ylabel("cost")
-    axes[len(tables)].legend(loc="lower right")
     return figure
 
 

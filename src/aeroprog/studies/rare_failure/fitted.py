@@ -1,13 +1,27 @@
-"""All that training learns, which is what a run saves."""
+"""What a model must do, and all that a run learns and saves."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
 
 from aeroprog.evaluation.calibration import Calibration
 from aeroprog.settings import Horizon
-from aeroprog.studies.rare_failure.baselines import Model
-from aeroprog.studies.rare_failure.features import Features, Steps
+from aeroprog.studies.rare_failure.features import Features, Steps, Task
+
+
+class Trained(ABC):
+    @abstractmethod
+    def score(self, steps: Steps, rows: np.ndarray) -> np.ndarray:
+        """(rows, components), higher for a likelier failure, from no step after each row.
+
+        The study calibrates these scores, and chooses their thresholds.
+        """
+
+
+class Model(ABC):
+    @abstractmethod
+    def fit(self, data: Task) -> Trained: ...
 
 
 @dataclass
@@ -23,7 +37,7 @@ class Alarm:
 @dataclass
 class Fitted:
     features: Features
-    model: Model
+    model: Trained
     alarms: list[Alarm]  # one per component
     silences: dict[str, float]
     validation_ap: float

@@ -9,7 +9,7 @@ import pandas as pd
 from aeroprog.errors import UserError, listing
 from aeroprog.reporting.page import Section
 from aeroprog.settings import Horizon
-from aeroprog.studies.rare_failure.datasets import Logs
+from aeroprog.studies.rare_failure.datasets import LogRecords
 from aeroprog.studies.rare_failure.features import Steps
 from aeroprog.studies.rare_failure.fitted import Fitted
 from aeroprog.studies.rare_failure.staleness import staleness
@@ -25,13 +25,15 @@ QUIET_SHOWN = 15
 class WatchList(Forecast):
     title: ClassVar[str] = "Watch list"
 
-    def __init__(self, fitted: Fitted, logs: Logs, as_of: pd.Timestamp, horizon: Horizon) -> None:
+    def __init__(
+        self, fitted: Fitted, logs: LogRecords, as_of: pd.Timestamp, horizon: Horizon
+    ) -> None:
         self.fitted, self.as_of, self.horizon = fitted, as_of, fitted.reach(horizon)
         features = fitted.features
         if features.by_leg and "legs" not in logs.tables:
             raise UserError("This model counts legs, so it needs the table 'legs'. Add that file.")
         timeline = lay_out(logs, as_of, features.by_leg, guarded=True)
-        steps = features.steps(timeline, logs)
+        steps = features.transform(timeline, logs)
         limits = fitted.silences
         if logs.settings.stale_days is not None:
             limits = dict.fromkeys(limits, logs.settings.stale_days)

@@ -114,3 +114,12 @@ def metrics(predictions: pd.DataFrame) -> dict[str, float]:
     for name, own in draws.items():
         scores |= {f"by_component/{name}/{metric}": values[0] for metric, values in own.items()}
     return scores
+
+
+def score_draws(predictions: pd.DataFrame) -> np.ndarray:
+    """Mean AP under each resampling of the aircraft."""
+    unit, counts = resample(predictions.asset)
+    label, score = predictions.label.to_numpy(), predictions.score.to_numpy()
+    groups = predictions.groupby("component").indices.values()
+    draws = (ranking_draws(label[i], score[i], unit[i], counts)[0] for i in groups)
+    return pd.DataFrame(draws).mean().to_numpy()

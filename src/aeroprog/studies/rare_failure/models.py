@@ -1,7 +1,8 @@
 """The paper's models."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import torch
@@ -28,9 +29,9 @@ class Gru(Network):
     hidden: Size
     merge_mode: MergeMode = "forward"
 
-    def fit(self, task: Task) -> None:
-        self.width = task.steps.counts.shape[1]
-        super().fit(task)
+    def fit(self, data: Task) -> Self:
+        self.width = data.steps.counts.shape[1]
+        return super().fit(data)
 
     def network(self, number: int, outputs: int) -> nn.Module:
         return WindowNetwork(self.width, self.hidden, outputs, self.merge_mode)
@@ -60,17 +61,19 @@ class AeBgru(Gru):
 
     encoder_sizes: list[Size]
     encoder_rows: PositiveInt
+    encoder_epochs: PositiveInt
     gate: Share | None
 
-    def fit(self, task: Task) -> None:
-        self.encoder = Encoder.fit(
-            task, self.encoder_sizes, self.encoder_rows, self.trainer, self.seed
-        )
+    def fit(self, data: Task) -> Self:
+        trainer = self.trainer
+        if trainer.name != "paper":
+            trainer = replace(trainer, epochs=min(trainer.epochs, self.encoder_epochs))
+        self.encoder = Encoder.fit(data, self.encoder_sizes, self.encoder_rows, trainer, self.seed)
         self.width = self.encoder_sizes[-1] + 1
         if self.gate is not None:
-            healthy = task.train[~task.labels[task.train].any(1)]
-            self.alarm = float(np.quantile(self.encoder.errors(task.steps)[healthy], self.gate))
-        Network.fit(self, task)
+            healthy = data.train[~data.labels[data.train].any(1)]
+            self.alarm = float(np.quantile(self.encoder.errors(data.steps)[healthy], self.gate))
+        return Network.fit(self, data)
 
     def lookup(self, counts: csr_array) -> Callable[[np.ndarray], Tensor]:
         codes, _ = self.encoder.encode(counts)
@@ -109,11 +112,11 @@ class AeDetector(TrailingSum):
     trainer: Schedule
     seed: int
 
-    def fit(self, task: Task) -> None:
+    def fit(self, data: Task) -> Self:
         self.encoder = Encoder.fit(
-            task, self.encoder_sizes, self.encoder_rows, self.trainer, self.seed
+            data, self.encoder_sizes, self.encoder_rows, self.trainer, self.seed
         )
-        super().fit(task)
+        return super().fit(data)
 
     def per_step(self, steps: Steps) -> np.ndarray:
         return self.encoder.errors(steps)

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
 import torch
@@ -14,16 +14,16 @@ from torch import Tensor, nn
 from aeroprog.nn import training
 from aeroprog.nn.losses import class_loss
 from aeroprog.settings import ClassLoss, Schedule
-from aeroprog.studies.rare_failure.baselines import Model, chunks
 from aeroprog.studies.rare_failure.features import Steps, Task
-from aeroprog.studies.rare_failure.sampling import Sampler, suspicion
+from aeroprog.studies.rare_failure.fitted import Model, Trained
+from aeroprog.studies.rare_failure.sampling import Sampler, chunks, suspicion
 
 Inputs = Callable[[int, np.ndarray], list[Tensor]]  # for the network so numbered, of these steps
 Size = Annotated[int, Field(gt=0, le=1024)]
 
 
 class _Epochs:
-    """Batches of freshly drawn steps each epoch, or of one fixed draw."""
+    """Batches of steps drawn for the epoch. Validation is told none, so its draw stays fixed."""
 
     def __init__(
         self,
@@ -32,16 +32,17 @@ class _Epochs:
         classes: np.ndarray,
         size: int,
         seed: int,
-        fixed: bool,
     ) -> None:
         self.draws, self.inputs, self.classes = sampler, inputs, torch.from_numpy(classes)
-        self.size, self.seed, self.fixed, self.epoch = size, seed, fixed, 0
+        self.size, self.seed, self.epoch = size, seed, 0
 
     def __len__(self) -> int:
         return -(-len(self.draws) // self.size)
 
+    def set_epoch(self, epoch: int) -> None:
+        self.epoch = epoch + 1
+
     def __iter__(self) -> Iterator[training.Batch]:
-        self.epoch += not self.fixed
         rng = np.random.default_rng([self.seed, self.epoch])
         rows, weights = self.draws.draw(rng)
         for batch in chunks(rng.permutation(len(rows)), self.size):
@@ -50,7 +51,7 @@ class _Epochs:
 
 
 @dataclass(kw_only=True)
-class Network(Model):
+class Network(Model, Trained):
     """A network per component, or one for all of them, trained on sampled steps."""
 
     multiclass: bool
@@ -65,23 +66,23 @@ class Network(Model):
     @abstractmethod
     def inputs(self, steps: Steps) -> Inputs: ...
 
-    def targets(self, task: Task) -> dict[str, np.ndarray]:
+    def targets(self, data: Task) -> dict[str, np.ndarray]:
         """Each network's name and (steps, outputs) labels."""
         if self.multiclass:
-            return {"all components": task.labels}
-        return {name: task.labels[:, [i]] for i, name in enumerate(task.components)}
+            return {"all components": data.labels}
+        return {name: data.labels[:, [i]] for i, name in enumerate(data.components)}
 
-    def fit(self, task: Task) -> None:
-        inputs = self.inputs(task.steps)
+    def fit(self, data: Task) -> Self:
+        inputs = self.inputs(data.steps)
         per_positive = None if self.trainer.name == "paper" else self.negatives_per_positive
         self.weights: list[training.Weights] = []
-        for number, (name, labels) in enumerate(self.targets(task).items()):
+        for number, (name, labels) in enumerate(self.targets(data).items()):
             positive, self.outputs = labels.sum(1) > 0, labels.shape[1]
             classes = np.zeros(len(labels), int)
             # Where two components' warnings overlap, the step goes to one of them at random.
             lots = np.random.default_rng(self.seed).random((positive.sum(), self.outputs))
             classes[positive] = (labels[positive] * lots).argmax(1) + 1
-            hardness = suspicion(task, positive)
+            hardness = suspicion(data, positive)
             train, validation = (
                 _Epochs(
                     Sampler(rows, positive, hardness, per_positive),
@@ -89,17 +90,17 @@ class Network(Model):
                     classes,
                     size,
                     self.seed,
-                    fixed,
                 )
-                for rows, size, fixed in [
-                    (task.train, self.trainer.batch_size, False),
-                    (task.validation, 1024, True),
+                for rows, size in [
+                    (data.train, self.trainer.batch_size),
+                    (data.validation, 1024),
                 ]
             )
             torch.manual_seed(self.seed)
             network = self.network(number, self.outputs)
             training.fit(network, self._loss, self.trainer, train, validation, name)
             self.weights.append(training.weights_of(network))
+        return self
 
     def _loss(self, network: nn.Module, batch: training.Batch) -> Tensor:
         """Batches are (*inputs, class, weight). The network gives a logit for each rare class."""

@@ -1,6 +1,7 @@
 """Our own model."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -29,18 +30,18 @@ class PrecursorNet(Network):
     hidden: list[Size]
     bins: Size
 
-    def fit(self, task: Task) -> None:
+    def fit(self, data: Task) -> Self:
         self.columns = []
-        for labels in self.targets(task).values():
-            evidence = np.max([code_evidence(task, label)[1] for label in labels.T], 0)
+        for labels in self.targets(data).values():
+            evidence = np.max([code_evidence(data, label)[1] for label in labels.T], 0)
             self.columns.append(
                 np.argsort(-evidence, kind="stable")[: self.codes * labels.shape[1]]
             )
-        context = pd.DataFrame(task.steps.context(task.train))
+        context = pd.DataFrame(data.steps.context(data.train))
         self.edges = (
             context.quantile(np.linspace(0, 1, self.bins + 1)).fillna(0).to_numpy(np.float32)
         )
-        super().fit(task)
+        return super().fit(data)
 
     def network(self, number: int, outputs: int) -> nn.Module:
         width = len(self.columns[number]) * len(self.windows) + self.edges.size

@@ -6,10 +6,11 @@ import pandas as pd
 
 from aeroprog.evaluation.intervals import from_draws
 from aeroprog.reporting.page import Section
+from aeroprog.reporting.sections import threshold_section
 from aeroprog.settings import Horizon, Threshold
 from aeroprog.studies.rare_failure import figures
 from aeroprog.studies.rare_failure.fitted import Fitted
-from aeroprog.studies.rare_failure.metrics import by_component, component_draws
+from aeroprog.studies.rare_failure.metrics import by_component, component_draws, event_curve
 from aeroprog.studies.rare_failure.preparation import Data
 
 DRAWN = 4  # components in the figures: those with the most test failures
@@ -38,9 +39,7 @@ def sections(
     scores = pd.DataFrame(
         {name: {k: v[0] for k, v in own.items()} for name, own in draws.items()}
     ).T
-    chosen = {
-        name: a.threshold for name, a in zip(data.task.components, fitted.alarms, strict=True)
-    }
+    chosen = {name: a.threshold for name, a in zip(data.components, fitted.alarms, strict=True)}
     shown = sorted(scores.removals.nlargest(DRAWN).index)
     models = {
         name: by_component(table[table.component.isin(shown)])
@@ -64,21 +63,18 @@ def sections(
         }
         for name, own in draws.items()
     )
+    curves = {name: event_curve(rows) for name, rows in models["this model"].items()}
     return [
         Section(
             "Alerts",
             f"An alert is right if the component is removed unscheduled within "
-            f"{fitted.reach(horizon)}. Consecutive alerts are one episode. Brackets are 95% "
+            f"{fitted.reach(horizon)}. Consecutive alerts are one episode, and count as "
+            "one alert. Brackets are 95% "
             f"intervals from resampling aircraft. The thresholds follow threshold={rule.name}.",
             events,
             figures.one_aircraft(models["this model"], chosen),
         ),
-        Section(
-            "Threshold and cost",
-            f"On test data, where a missed removal costs {rule.miss_cost:g} (threshold.miss_cost) "
-            f"and a false episode {rule.false_alert_cost:g} (threshold.false_alert_cost).",
-            figures.threshold_curves(models["this model"], chosen, rule),
-        ),
+        threshold_section(curves, chosen, rule),
         Section(
             "Scores by step",
             by_step.set_index("component").T.rename_axis("metric").reset_index()

@@ -3,6 +3,8 @@
 Each drawn step is weighted by the inverse of its chance, so the loss is that of all the steps.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.special import xlogy
 
@@ -13,19 +15,19 @@ UNIFORM = 0.4  # of the drawn negatives; the rest go to the suspicious ones
 MIN_NEGATIVES = 4000
 
 
-def code_evidence(task: Task, positive: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def code_evidence(data: Task, positive: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Per code, on training steps: the log of its lift before failures, and its signed G score."""
-    counts = task.steps.counts
-    seen = counts[task.train[positive[task.train]]].sum(0)
-    expected = counts[task.train].sum(0) * positive[task.train].mean()
+    counts = data.steps.counts
+    seen = counts[data.train[positive[data.train]]].sum(0)
+    expected = counts[data.train].sum(0) * positive[data.train].mean()
     deviance = xlogy(seen, seen / np.maximum(expected, 1e-9)) - seen + expected
     return np.log((seen + 3) / (expected + 3)), np.sign(seen - expected) * deviance
 
 
-def suspicion(task: Task, positive: np.ndarray) -> np.ndarray:
+def suspicion(data: Task, positive: np.ndarray) -> np.ndarray:
     """For every step, naive Bayes evidence of a coming failure in its recent messages."""
-    lift, _ = code_evidence(task, positive)
-    return trailing_sum(task.steps, task.steps.counts @ lift.clip(min=0) ** 2, RECENT)
+    lift, _ = code_evidence(data, positive)
+    return trailing_sum(data.steps, data.steps.counts @ lift.clip(min=0) ** 2, RECENT)
 
 
 def trailing_sum(steps: Steps, values: np.ndarray, length: int) -> np.ndarray:
@@ -67,3 +69,8 @@ class Sampler:
         weights = np.append(np.ones(len(self.positives)), 1 / self.chance[picks])
         rows = np.append(self.positives, self.negatives[picks])
         return rows, (weights * len(self) / self._rows).astype(np.float32)
+
+
+def chunks(rows: np.ndarray, size: int) -> Iterator[np.ndarray]:
+    """Pieces of at most `size` rows, to bound memory."""
+    yield from np.array_split(rows, max(1, -(-len(rows) // size)))

@@ -5,7 +5,6 @@ The fleet's size and each component's share of positive legs are published. All 
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -25,14 +24,6 @@ NUISANCE_EVERY = 150  # legs between bursts of one unrelated code
 HANGAR_DAYS = 21  # every two years
 
 
-@dataclass
-class Fleet:
-    """The tables that an airline would have, and the hidden warnings behind them."""
-
-    tables: dict[str, pd.DataFrame]
-    truth: pd.DataFrame
-
-
 def simulate(
     shares: Mapping[str, float],
     aircraft: int,
@@ -40,14 +31,12 @@ def simulate(
     legs_per_day: float,
     signal: float,
     seed: int,
-) -> Fleet:
+) -> dict[str, pd.DataFrame]:
     """`shares` gives each component's share of legs that lie within ten of its failure."""
     rng = np.random.default_rng(seed)
     # Precursors are ordinary codes of middling frequency, which healthy aircraft also log.
     precursors = rng.permutation(np.arange(10, 90))[: 4 * len(shares)].reshape(-1, 4)
-    parts: dict[str, list[pd.DataFrame]] = {
-        n: [] for n in ("legs", "messages", "removals", "truth")
-    }
+    parts: dict[str, list[pd.DataFrame]] = {n: [] for n in ("legs", "messages", "removals")}
     tails = [f"AC{number:03}" for number in range(1, aircraft + 1)]
     for tail in tails:
         departures = _departures(rng, round(years * 365.25), legs_per_day)
@@ -65,19 +54,17 @@ def simulate(
             warnings = _warnings(rng, legs, ends[failed], share)
             leg, code = _precursor_messages(rng, warnings, precursors[index], signal)
             logged.append((departures[leg] + gaps[leg] * rng.uniform(0.02, 0.4, len(leg)), code))
-            parts["truth"].append(warnings.assign(asset=tail, component=component))
         days, code = map(np.concatenate, zip(*logged, strict=True))
         parts["messages"].append(pd.DataFrame({"asset": tail, "time": days, "code": code}))
         parts["legs"].append(pd.DataFrame({"asset": tail, "time": departures}))
     tables = {name: pd.concat(frames, ignore_index=True) for name, frames in parts.items()}
-    truth = tables.pop("truth")
     names = pd.Series([f"M{number:03}" for number in range(CODES + len(shares))])
     tables["messages"]["code"] = names.array.take(tables["messages"].code.to_numpy())
     for name, table in tables.items():
         table["time"] = START + (table.time.to_numpy() * 86400).astype("timedelta64[s]")
         tables[name] = table.drop_duplicates().sort_values("time", kind="stable", ignore_index=True)
     tables["assets"] = pd.DataFrame({"asset": tails, "built": rng.integers(1995, 2011, aircraft)})
-    return Fleet(tables, truth)
+    return tables
 
 
 def _departures(rng: np.random.Generator, days: int, legs_per_day: float) -> np.ndarray:

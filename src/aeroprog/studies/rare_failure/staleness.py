@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from aeroprog.studies.rare_failure.timeline import DAY, Timeline, keys_of, latest, times_of
+from aeroprog.studies.rare_failure.timeline import DAY_S, Timeline, keys_of, latest, times_of
 
 USUAL = 0.995  # the quantile of past silences that still counts as ordinary
 _AT_LEAST = {"fleet": 1.0, "message": 3.0, "leg": 3.0}  # days
@@ -22,7 +22,7 @@ def usual_silences(timeline: Timeline, until: pd.Timestamp) -> dict[str, float]:
     silences = {}
     for kind, keys in _records(timeline).items():
         past = np.unique(keys[times_of(keys) < until])
-        gaps = np.diff(past)[latest(past, past[1:] - 1) >= 0] / DAY
+        gaps = np.diff(past)[latest(past, past[1:] - 1) >= 0] / DAY_S
         silences[kind] = max(_AT_LEAST[kind], float(np.quantile(gaps, USUAL)) if len(gaps) else 0)
     return silences
 
@@ -33,7 +33,7 @@ def staleness(timeline: Timeline, as_of: pd.Timestamp, limits: dict[str, float])
     for kind, keys in _records(timeline).items():
         now = keys_of(np.arange(len(table)) * (kind != "fleet"), as_of)
         last = latest(keys, now)
-        age = np.where(last >= 0, (now - np.append(keys, 0)[last]) / DAY, np.inf)
+        age = np.where(last >= 0, (now - np.append(keys, 0)[last]) / DAY_S, np.inf)
         stale = age > limits.get(kind, np.inf)
         waits = ["on record" if np.isinf(days) else f"for {days:.0f} days" for days in age[stale]]
         table.loc[stale, "unknown"] = [f"no {_WORDS[kind]} {wait}" for wait in waits]

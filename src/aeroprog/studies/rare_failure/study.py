@@ -1,8 +1,8 @@
-"""The rare-failure study's side of the contract."""
+"""The study's side of the contract with the runner."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -13,17 +13,18 @@ from aeroprog.evaluation.ranking import ranking
 from aeroprog.evaluation.thresholds import choose_threshold
 from aeroprog.reporting.page import Section
 from aeroprog.settings import Horizon, Protocol, Threshold
-from aeroprog.studies.rare_failure import metrics, preparation, report
-from aeroprog.studies.rare_failure.baselines import Model
-from aeroprog.studies.rare_failure.fitted import Alarm, Fitted
+from aeroprog.studies.rare_failure import audit, metrics, predictions, preparation, report, splits
+from aeroprog.studies.rare_failure.datasets import LogRecords
+from aeroprog.studies.rare_failure.fitted import Alarm, Fitted, Model
 from aeroprog.studies.rare_failure.forecast import WatchList
 from aeroprog.studies.rare_failure.preparation import Data
 from aeroprog.studies.rare_failure.sampling import code_evidence
+from aeroprog.studies.rare_failure.splits import Split
 from aeroprog.study import Audit, Forecast, Study
 
 
 @dataclass(kw_only=True)
-class RareFailure(Study[Data, Fitted]):
+class RareFailure(Study[Split, Data, Fitted]):
     headline: ClassVar[tuple[str, ...]] = ("ap", "auc")
 
     threshold: Threshold
@@ -38,56 +39,51 @@ class RareFailure(Study[Data, Fitted]):
             "during a removal count as warnings of it."
         )
 
-    def audit(self, records: Any) -> Audit:
-        return preparation.audit(records, self.horizon, self.protocol == "paper")
+    def split(self, records: LogRecords) -> Split:
+        return splits.split(records, self.horizon, self.protocol == "paper")
 
-    def prepare(self, records: Any) -> Data:
-        return preparation.prepare(records, self.horizon, self.protocol == "paper")
+    def audit(self, split: Split) -> Audit:
+        return audit.audit(split)
+
+    def prepare(self, split: Split) -> Data:
+        return preparation.prepare(split)
 
     def fit(self, model: Model, data: Data) -> Fitted:
-        task = data.task
-        model.fit(task)
-        held_out = model.score(task.steps, task.validation)
-        on_test = model.score(task.steps, data.test) if self.protocol == "paper" else None
+        trained = model.fit(data)
+        held_out = trained.score(data.steps, data.validation)
+        on_test = trained.score(data.steps, data.test) if self.protocol == "paper" else None
         alarms, precisions = [], []
-        for i, component in enumerate(task.components):
-            rows, raw, label = task.validation, held_out[:, i], task.labels[:, i]
+        for i, component in enumerate(data.components):
+            rows, raw, label = data.validation, held_out[:, i], data.labels[:, i]
             precisions.append(ranking(label[rows], raw)[0])
             if not label[rows].any():
                 journal.current().note(
                     f"{component} has no failure in the validation period, so its probabilities "
                     "and threshold come from training data, and are optimistic."
                 )
-                rows, raw = task.train, model.score(task.steps, task.train)[:, i]
+                rows, raw = data.train, trained.score(data.steps, data.train)[:, i]
             calibration = Calibration.fit(label[rows], raw)
             if on_test is not None:
                 rows, raw = data.test, on_test[:, i]
-            curve = metrics.event_curve(_table(data, rows, i, calibration(raw)))
+            curve = metrics.event_curve(
+                predictions.component_table(data, rows, i, calibration(raw))
+            )
             threshold = choose_threshold(curve, self.threshold, len(rows))
-            lift, _ = code_evidence(task, label)
-            alarms.append(Alarm(calibration, threshold, label[task.train].mean(), np.exp(lift)))
-        return Fitted(data.features, model, alarms, data.silences, pd.Series(precisions).mean())
+            lift, _ = code_evidence(data, label)
+            alarms.append(Alarm(calibration, threshold, label[data.train].mean(), np.exp(lift)))
+        return Fitted(data.features, trained, alarms, data.silences, pd.Series(precisions).mean())
 
     def validation_score(self, fitted: Fitted, data: Data) -> float:
         return fitted.validation_ap
 
     def predict_test(self, fitted: Fitted, data: Data) -> pd.DataFrame:
-        risk = fitted.risk(data.task.steps, data.test)
-        tables = [
-            _table(data, data.test, i, risk[:, i]).assign(alert=risk[:, i] >= alarm.threshold)
-            for i, alarm in enumerate(fitted.alarms)
-        ]
-        predictions = pd.concat(tables, ignore_index=True)
-        if encoder := getattr(fitted.model, "encoder", None):
-            errors = encoder.errors(data.task.steps)[data.test]
-            predictions["reconstruction_error"] = np.tile(errors, len(tables))
-        return predictions
+        return predictions.table(fitted, data)
 
     def metrics(self, predictions: pd.DataFrame) -> dict[str, float]:
         return metrics.metrics(predictions)
 
     def score_draws(self, predictions: pd.DataFrame) -> np.ndarray:
-        return metrics.overall_draws(metrics.component_draws(predictions))["ap"]
+        return metrics.score_draws(predictions)
 
     def report(
         self,
@@ -98,22 +94,5 @@ class RareFailure(Study[Data, Fitted]):
     ) -> list[Section]:
         return report.sections(fitted, data, predictions, baselines, self.threshold, self.horizon)
 
-    def forecast(self, fitted: Fitted, records: Any, as_of: pd.Timestamp | None) -> Forecast:
+    def forecast(self, fitted: Fitted, records: LogRecords, as_of: pd.Timestamp | None) -> Forecast:
         return WatchList(fitted, records, as_of or records.end, self.horizon)
-
-
-def _table(data: Data, rows: np.ndarray, component: int, risk: np.ndarray) -> pd.DataFrame:
-    """One component's predictions. Positive steps name the removal that they precede."""
-    failure = data.failure[rows, component]
-    coming = data.removals[["time", "step"]].reset_index(drop=True).reindex(failure)
-    return pd.DataFrame(
-        {
-            "asset": data.assets[data.task.steps.asset[rows]],
-            "time": data.time[rows],
-            "component": data.task.components[component],
-            "label": (failure >= 0).astype("int8"),
-            "score": risk,
-            "removal": coming.time.to_numpy(),
-            "steps_to_removal": coming.step.to_numpy() - rows + 1,
-        }
-    )

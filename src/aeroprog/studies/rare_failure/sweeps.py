@@ -13,7 +13,7 @@ from aeroprog.sweep import Summary, Sweep, by_settings
 
 
 @dataclass(kw_only=True)
-class MergeModes(Sweep):
+class MergeModeSweep(Sweep):
     def summarise(self, outcomes: list[Outcome]) -> Summary:
         summary = super().summarise(outcomes)
         panel_lines: dict[str, dict[str, pd.DataFrame]] = {}

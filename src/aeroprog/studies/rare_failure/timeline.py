@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from aeroprog.errors import UserError
-from aeroprog.studies.rare_failure.datasets import Logs
+from aeroprog.studies.rare_failure.datasets import LogRecords
 
-DAY = 86_400
+DAY_S = 86_400
 MAX_STEPS = 20_000_000
 # A key is an asset's number and a second in one sortable integer.
 _PER_ASSET = 2**36
@@ -57,12 +57,12 @@ class Timeline:
     @property
     def known(self) -> np.ndarray:
         """The key up to which a step's model may know of replacements."""
-        return self.keys if self.by_leg else self.keys + DAY - 1
+        return self.keys if self.by_leg else self.keys + DAY_S - 1
 
     def start_of(self, ahead: int) -> np.ndarray:
         """The key at which the step so many ahead starts; for a leg not yet flown, never."""
         if not self.by_leg:
-            return self.keys + ahead * DAY
+            return self.keys + ahead * DAY_S
         never = (self.asset + 1) * _PER_ASSET - 1
         return np.minimum(np.append(self.keys[ahead:], never[-ahead:]), never)
 
@@ -73,10 +73,10 @@ class Timeline:
         )
         records = np.sort(np.concatenate([self.messages.key, self.removals.key, first_legs]))
         last = latest(records, self.known)
-        return (last >= 0) & (self.known - np.append(records, 0)[last] <= silence_days * DAY)
+        return (last >= 0) & (self.known - np.append(records, 0)[last] <= silence_days * DAY_S)
 
 
-def lay_out(logs: Logs, end: pd.Timestamp, by_leg: bool, guarded: bool) -> Timeline:
+def lay_out(logs: LogRecords, end: pd.Timestamp, by_leg: bool, guarded: bool) -> Timeline:
     """Use the records up to `end`. If `guarded`, a removal's own messages come after it."""
     tables = {
         name: table[table.time.between(pd.Timestamp.min if name == "removals" else logs.start, end)]
@@ -95,11 +95,11 @@ def lay_out(logs: Logs, end: pd.Timestamp, by_leg: bool, guarded: bool) -> Timel
         keys = _days(np.sort(np.append(messages.key, removals.key)), len(assets), logs.start, end)
     if not len(keys):
         raise UserError(f"There are no {'legs' if by_leg else 'records'} up to {end:%Y-%m-%d}.")
-    removals["step"] = latest(keys, removals.key.to_numpy() - (1 if by_leg else DAY))
+    removals["step"] = latest(keys, removals.key.to_numpy() - (1 if by_leg else DAY_S))
     logged = messages.key.to_numpy()
     if by_leg:
         # A bare date must not place a day's messages on the last leg of the day before.
-        logged = logged + (DAY - 1) * date_only(messages.time, logs.settings.timezone)
+        logged = logged + (DAY_S - 1) * date_only(messages.time, logs.settings.timezone)
     step = latest(keys, logged)
     if guarded:
         work = round(logs.settings.removal_hours * 3600)
@@ -112,14 +112,14 @@ def _days(records: np.ndarray, assets: int, start: pd.Timestamp, end: pd.Timesta
     number = np.arange(assets)
     earliest = times_of(records[np.searchsorted(records, number * _PER_ASSET)])
     first = keys_of(number, pd.Series(earliest).clip(lower=start).dt.floor("D"))
-    counts = ((keys_of(number, end) - first) // DAY + 1).clip(min=0)
+    counts = ((keys_of(number, end) - first) // DAY_S + 1).clip(min=0)
     if counts.sum() > MAX_STEPS:
         raise UserError(
             f"{assets:,} assets from {start:%Y-%m-%d} to {end:%Y-%m-%d} are over the limit of "
             f"{MAX_STEPS:,} steps. Set dataset.records_start and dataset.records_end."
         )
     day = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
-    return np.repeat(first, counts) + day * DAY
+    return np.repeat(first, counts) + day * DAY_S
 
 
 def _after_removals(

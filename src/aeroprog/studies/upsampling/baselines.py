@@ -1,6 +1,6 @@
 """Methods that learn nothing: forward fill, the three splines, and nearest neighbours in time."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Annotated, Self
 
@@ -8,18 +8,19 @@ import numpy as np
 from pydantic import Field, PositiveInt
 from scipy.interpolate import make_interp_spline
 
+from aeroprog.studies.upsampling.fitted import Model, Trained
 from aeroprog.studies.upsampling.sampling import SparseFlight
-from aeroprog.studies.upsampling.splits import Splits
+from aeroprog.studies.upsampling.splits import Split
 
 
-class Interpolation(ABC):
+class Interpolation(Model, Trained):
     """Fills each channel from its own samples, one stretch between long gaps at a time."""
 
     @abstractmethod
     def interpolate(self, time: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
         """The signal at the times `wanted`, which lie between those of two or more samples."""
 
-    def fit(self, splits: Splits) -> Self:
+    def fit(self, data: Split) -> Self:
         return self
 
     def fill(self, flight: SparseFlight) -> list[np.ndarray]:

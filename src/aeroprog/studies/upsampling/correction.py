@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from aeroprog.studies.upsampling.features import Intervals, describe_intervals, linear_errors
-from aeroprog.studies.upsampling.sampling import Layout
+from aeroprog.studies.upsampling.sampling import PacketLayout
 
 MAX_INPUT_VALUES = 20_000_000  # per packet and split; beyond it, intervals are drawn at random
 MAX_PHASES = 16
@@ -19,7 +19,7 @@ REACH = 4  # times an input's largest size in training; beyond it a correction i
 
 
 def collect(
-    flights: Sequence[pd.DataFrame], layout: Layout, number: int, context: int
+    flights: Sequence[pd.DataFrame], layout: PacketLayout, number: int, context: int
 ) -> tuple[Intervals, np.ndarray] | None:
     """Packet `number`'s intervals and their linear errors, or None if the flights have none.
 

@@ -1,6 +1,7 @@
 """Our own model: a ridge filter and a small network correct the linear fill, from all channels."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated
 
 import numpy as np
@@ -19,6 +20,7 @@ from aeroprog.studies.upsampling.correction import (
     safe_gain,
 )
 from aeroprog.studies.upsampling.features import Intervals, add_corrections, describe_intervals
+from aeroprog.studies.upsampling.fitted import Model, Trained
 from aeroprog.studies.upsampling.learning import (
     HardExamples,
     SquaredError,
@@ -26,8 +28,8 @@ from aeroprog.studies.upsampling.learning import (
     examples,
 )
 from aeroprog.studies.upsampling.networks import CorrectionMLP
-from aeroprog.studies.upsampling.sampling import Layout, SparseFlight
-from aeroprog.studies.upsampling.splits import Splits
+from aeroprog.studies.upsampling.sampling import PacketLayout, SparseFlight
+from aeroprog.studies.upsampling.splits import Split
 
 INTERVALS_AT_ONCE = 2048
 
@@ -42,16 +44,20 @@ class Corrector:
     weights: Weights
     network_scale: np.ndarray  # per channel: from the network's output to physical units
 
+    @cached_property
+    def network(self) -> CorrectionMLP:
+        return with_weights(CorrectionMLP(**self.sizes), self.weights)
+
     def corrections(self, seen: Intervals) -> np.ndarray:
         inputs = self.scaler.inputs(seen)
-        network = with_weights(CorrectionMLP(**self.sizes), self.weights)
-        total = np.tensordot(inputs, self.ridge, 1) + _apply(network, inputs) * self.network_scale
+        learned = _apply(self.network, inputs) * self.network_scale
+        total = np.tensordot(inputs, self.ridge, 1) + learned
         return total * self.scaler.familiar(seen, inputs)[:, None, None]
 
 
 @dataclass(kw_only=True)
-class FittedCrossChannel:
-    layout: Layout
+class FittedCrossChannel(Trained):
+    layout: PacketLayout
     context: int
     correctors: list[Corrector | None]  # per packet; None leaves the linear fill
 
@@ -66,7 +72,7 @@ class FittedCrossChannel:
 
 
 @dataclass(kw_only=True)
-class CrossChannel:
+class CrossChannel(Model):
     context: Annotated[int, Field(ge=0, le=32)]  # intervals seen to each side
     units: PositiveInt
     layers: NonNegativeInt
@@ -74,15 +80,15 @@ class CrossChannel:
     trainer: Schedule
     seed: int
 
-    def fit(self, splits: Splits) -> FittedCrossChannel:
-        correctors = [self._fit_packet(splits, n) for n in range(len(splits.layout.packets))]
-        return FittedCrossChannel(layout=splits.layout, context=self.context, correctors=correctors)
+    def fit(self, data: Split) -> FittedCrossChannel:
+        correctors = [self._fit_packet(data, n) for n in range(len(data.layout.packets))]
+        return FittedCrossChannel(layout=data.layout, context=self.context, correctors=correctors)
 
-    def _fit_packet(self, splits: Splits, number: int) -> Corrector | None:
-        layout, channels = splits.layout, splits.layout.packets[number]
+    def _fit_packet(self, data: Split, number: int) -> Corrector | None:
+        layout, channels = data.layout, data.layout.packets[number]
         train, validation = (
             collect(list(flights.values()), layout, number, self.context)
-            for flights in (splits.train, splits.validation)
+            for flights in (data.train, data.validation)
         )
         if train is None or validation is None:
             journal.current().note(f"Too few samples, so filled linearly: {listing(channels)}.")

@@ -34,7 +34,7 @@ class Flight:
 
 
 @dataclass(kw_only=True)
-class Recordings(Records):
+class SignalRecords(Records):
     """Flights that are read on demand, so that filling a fleet holds one flight at a time."""
 
     dataset: "OwnSignals"
@@ -108,6 +108,8 @@ Channels = Annotated[list[str], BeforeValidator(_as_list)]
 class OwnSignals(Dataset):
     """A folder with one file per flight."""
 
+    adjustable = Dataset.adjustable | {"rate_hz"}
+
     channels: Channels | None = None  # to fill; None takes every numeric column
     full_rate: Channels = field(default_factory=list)  # never thinned: inputs only
     factor: Annotated[int, Field(ge=2)] = 4
@@ -122,7 +124,7 @@ class OwnSignals(Dataset):
     def time_column(self) -> str:
         return self.tables.get("flights", Names()).columns.get("time", "time")
 
-    def read(self, source: Source) -> Recordings:
+    def read(self, source: Source) -> SignalRecords:
         sources: Mapping[str, Recording]
         if isinstance(source, Path):
             paths = list_recordings(source)
@@ -135,9 +137,9 @@ class OwnSignals(Dataset):
                 "There are no recordings. Give a folder with one CSV, TSV, Excel, Parquet or "
                 "DASHlink file per flight."
             )
-        return Recordings(tables={}, dataset=self, sources=sources)
+        return SignalRecords(tables={}, dataset=self, sources=sources)
 
-    def load(self) -> Recordings:
+    def load(self) -> SignalRecords:
         records = self.read(self.source())
         named = [*(self.channels or ()), *self.full_rate]
         records.flights = list(records.stream(named if self.channels else None))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import maximum_filter1d
 
-from aeroprog.studies.upsampling.sampling import Layout, Packet, SparseFlight, same_rate
+from aeroprog.studies.upsampling.sampling import Packet, PacketLayout, SparseFlight, same_rate
 
 LONGEST_INTERVAL = 1.5  # in steps; a longer one has lost a knot and is left to the linear fill
 
@@ -37,7 +37,7 @@ class Intervals:
 
 
 def describe_intervals(
-    flight: SparseFlight, layout: Layout, number: int, context: int
+    flight: SparseFlight, layout: PacketLayout, number: int, context: int
 ) -> Intervals | None:
     """Describe packet `number`'s intervals by all channels, `context` intervals to each side.
 

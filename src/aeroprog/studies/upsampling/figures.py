@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from aeroprog.reporting.plots import COLOURS, GREY, panels, plain_log
+from aeroprog.reporting.plots import COLOURS, GREY, legend_on_top, panels, plain_log
 from aeroprog.studies.upsampling.metrics import sape
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def zoom(methods: Methods) -> "Figure":
         ax.set(title=channel, xlabel="seconds")
         ax.locator_params(nbins=5)
     axes[0].set_xlabel(f"seconds in {worst.flight}")
-    _legend_on_top(figure)
+    legend_on_top(figure)
     return figure
 
 
@@ -111,7 +111,7 @@ def scores_by_channel(scores: Mapping[str, pd.DataFrame]) -> "Figure":
         for border in np.arange(len(shown) - 1) + 0.5:
             ax.axhline(border, color=GREY, linewidth=0.4)
     left.set_yticks(range(len(shown)), shown)
-    _legend_on_top(figure)
+    legend_on_top(figure)
     return figure
 
 
@@ -131,15 +131,9 @@ def filled_excerpt(table: pd.DataFrame, channels: Sequence[str]) -> "Figure":
         ax.plot(values[~filled], "o", color="black", markersize=4, label="recorded")
         ax.set(title=channel, xlabel="seconds")
         ax.locator_params(nbins=5)
-    _legend_on_top(figure)
+    legend_on_top(figure)
     return figure
 
 
 def _colour(number: int) -> str:
     return _METHOD_COLOURS[number % len(_METHOD_COLOURS)]
-
-
-def _legend_on_top(figure: "Figure") -> None:
-    handles, labels = figure.axes[0].get_legend_handles_labels()
-    figure.legend(handles, labels, loc="upper center", ncols=10, columnspacing=1)
-    figure.set_layout_engine("tight", rect=(0, 0, 1, 1 - 0.25 / figure.get_figheight()))

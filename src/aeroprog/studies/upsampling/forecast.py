@@ -9,9 +9,9 @@ import pandas as pd
 from aeroprog.errors import UserError, listing
 from aeroprog.reporting.page import Section
 from aeroprog.studies.upsampling import figures
-from aeroprog.studies.upsampling.datasets import Flight, Recordings
+from aeroprog.studies.upsampling.datasets import Flight, SignalRecords
+from aeroprog.studies.upsampling.fitted import Fitted
 from aeroprog.studies.upsampling.sampling import SparseFlight, same_rate
-from aeroprog.studies.upsampling.upsampler import Upsampler
 from aeroprog.study import Forecast
 
 UNTESTED_RATE = (
@@ -27,8 +27,8 @@ class FilledFlights(Forecast):
 
     title = "Filled flights"
 
-    fitted: Upsampler
-    records: Recordings
+    fitted: Fitted
+    records: SignalRecords
     as_of: pd.Timestamp | None
     summary: list[dict[str, object]] = field(default_factory=list)
     example: tuple[str, pd.DataFrame] | None = None
@@ -84,7 +84,7 @@ class FilledFlights(Forecast):
     def _fill(self, sparse: SparseFlight, signals: pd.DataFrame) -> pd.DataFrame:
         time = np.unique(np.concatenate([signals.index, *(p.time for p in sparse.packets)]))
         table, marks = signals.reindex(time), {}
-        for packet, filled in zip(sparse.packets, self.fitted.method.fill(sparse), strict=True):
+        for packet, filled in zip(sparse.packets, self.fitted.model.fill(sparse), strict=True):
             estimates = pd.DataFrame(filled, packet.time, packet.channels).reindex(time)
             for channel in packet.channels:
                 marks[f"{channel}_filled"] = table[channel].isna() & estimates[channel].notna()

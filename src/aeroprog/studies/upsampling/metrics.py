@@ -1,6 +1,6 @@
-"""Scores of a predictions table, and the statistics that describe a channel."""
+"""Scores of a predictions table."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -55,7 +55,7 @@ def geometric_mean(ratios: Iterable[float]) -> float:
     return float(np.prod(np.power(defined, 1 / len(defined)))) if defined else np.nan
 
 
-def all_metrics(predictions: pd.DataFrame) -> dict[str, float]:
+def metrics(predictions: pd.DataFrame) -> dict[str, float]:
     """Summaries over the channels, then every score as SCORE/CHANNEL."""
     scores = channel_scores(predictions)
     overall = {
@@ -65,8 +65,8 @@ def all_metrics(predictions: pd.DataFrame) -> dict[str, float]:
         "r2": scores.r2.mean(),
         "sape_mean": scores.sape_mean.mean(),
     }
-    ranks = pd.DataFrame({"step": _roughness(predictions), "error": -scores.r2}).dropna().rank()
-    overall["roughness_vs_error"] = ranks.corr().step["error"]  # Spearman's, over the channels
+    channels = pd.DataFrame({"step": _roughness(predictions), "error": -scores.r2})
+    overall["roughness_vs_error"] = channels.corr("spearman").step["error"]
     each = {f"{score}/{name}": v for score in scores for name, v in scores[score].items()}
     return overall | each
 
@@ -79,7 +79,7 @@ def _roughness(predictions: pd.DataFrame) -> pd.Series:
     return steps / predictions.groupby("channel").truth.std()
 
 
-def mse_vs_linear_draws(predictions: pd.DataFrame) -> np.ndarray:
+def score_draws(predictions: pd.DataFrame) -> np.ndarray:
     """The headline score under each resampling of the flights."""
     flight, counts = resample(predictions.flight)
     errors = predictions[["estimate", "linear"]].sub(predictions.truth, axis=0) ** 2
@@ -107,15 +107,3 @@ def simplest_of_the_best(methods: Mapping[str, pd.DataFrame]) -> dict[str, str]:
         slack = np.fmax(excess.sem(), TIE * best.mean() + noise[str(channel)])
         choice[str(channel)] = str((excess.mean() <= slack).idxmax())
     return choice
-
-
-def channel_statistics(flights: Iterable[pd.DataFrame], channels: Sequence[str]) -> pd.DataFrame:
-    """Spread, excess kurtosis, and the spread of the step from one sample to the next."""
-    flights, rows = list(flights), []
-    for channel in channels:
-        recorded = [flight[channel].to_numpy() for flight in flights]
-        series = [values[~np.isnan(values)] for values in recorded]
-        samples = pd.Series(np.concatenate(series))
-        steps = pd.Series(np.concatenate([np.diff(values) for values in series]))
-        rows.append([channel, samples.mean(), samples.std(), samples.kurt(), steps.std()])
-    return pd.DataFrame(rows, columns=["channel", "mean", "sd", "kurtosis", "sd of differences"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated
 
 import numpy as np
@@ -13,17 +14,18 @@ from aeroprog.errors import UserError, listing
 from aeroprog.nn.training import Batches, Weights, fit, weights_of, with_weights
 from aeroprog.settings import Schedule
 from aeroprog.studies.upsampling.features import windows
+from aeroprog.studies.upsampling.fitted import Model, Trained
 from aeroprog.studies.upsampling.learning import SquaredError, as_tensor, examples
 from aeroprog.studies.upsampling.networks import StackedLSTM
-from aeroprog.studies.upsampling.sampling import Layout, Packet, SparseFlight
-from aeroprog.studies.upsampling.splits import Flights, Splits
+from aeroprog.studies.upsampling.sampling import Packet, PacketLayout, SparseFlight
+from aeroprog.studies.upsampling.splits import Flights, Split
 
 WINDOWS_AT_ONCE = 128
 SHORT_VALIDATION = 256  # windows; when epochs are cut short, validating on all would cost more
 
 
 @dataclass(kw_only=True)
-class LinearThenLSTM:
+class LinearThenLSTM(Model):
     bidirectional: bool
     units: PositiveInt
     layers: PositiveInt
@@ -42,16 +44,16 @@ class LinearThenLSTM:
             bidirectional=self.bidirectional,
         )
 
-    def fit(self, splits: Splits) -> "FittedLSTM":
-        channels = splits.layout.channels
-        samples = pd.concat(splits.train.values())[channels]
+    def fit(self, data: Split) -> "FittedLSTM":
+        channels = data.layout.channels
+        samples = pd.concat(data.train.values())[channels]
         mean, spread = samples.mean(), samples.std()
         fitted = FittedLSTM(self, mean.to_dict(), spread.where(spread > 0, 1).to_dict(), [])
         separate = self.trainer.name == "paper" if self.per_channel is None else self.per_channel
         for group in [[channel] for channel in channels] if separate else [channels]:
             torch.manual_seed(self.seed)
-            train = fitted.examples(splits.train, splits.layout, group)
-            validation = fitted.examples(splits.validation, splits.layout, group)
+            train = fitted.examples(data.train, data.layout, group)
+            validation = fitted.examples(data.validation, data.layout, group)
             if self.trainer.max_batches:
                 rows = torch.randperm(len(validation[0]))[:SHORT_VALIDATION]
                 validation = tuple(tensor[rows] for tensor in validation)
@@ -70,16 +72,19 @@ class LinearThenLSTM:
 
 
 @dataclass
-class FittedLSTM:
+class FittedLSTM(Trained):
     model: LinearThenLSTM
     mean: dict[str, float]  # by channel, over the training flights
     spread: dict[str, float]
     networks: list[tuple[list[str], Weights]]  # each with the channels that it fills
 
+    @cached_property
+    def _ready(self) -> list[tuple[list[str], StackedLSTM]]:
+        return [(names, with_weights(self.model.network(), w)) for names, w in self.networks]
+
     def fill(self, flight: SparseFlight) -> list[np.ndarray]:
         fills = [packet.values.copy() for packet in flight.packets]
-        for channels, weights in self.networks:
-            network = with_weights(self.model.network(), weights)
+        for channels, network in self._ready:
             for packet, filled in zip(flight.packets, fills, strict=True):
                 for channel, column, rows, counted in self._windows(packet, channels):
                     inputs = as_tensor(self._standard(packet.linear[rows, column], channel))
@@ -90,7 +95,7 @@ class FittedLSTM:
         return fills
 
     def examples(
-        self, flights: Flights, layout: Layout, channels: list[str]
+        self, flights: Flights, layout: PacketLayout, channels: list[str]
     ) -> tuple[torch.Tensor, ...]:
         """Standardised windows of the linear fill and of the truth, with weights."""
         inputs, targets = [], []

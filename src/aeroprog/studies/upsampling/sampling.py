@@ -79,7 +79,7 @@ class SparseFlight:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Layout:
+class PacketLayout:
     """How the training flights were recorded, and how much of them is hidden."""
 
     packets: list[list[str]]

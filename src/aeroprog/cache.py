@@ -3,21 +3,15 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from multiprocessing import parent_process
 from pathlib import Path
 
 from aeroprog.errors import UserError
 
 
-def workers() -> int:
-    """How many cores fill the cache: all, unless this is already one of a sweep's workers."""
-    return 1 if parent_process() else -1
-
-
-def digest(*parts: bytes | str) -> bytes:
+def cache_key(*parts: bytes | str) -> bytes:
     """A key for these parts, in this order."""
     hashed = hashlib.sha256()
     for part in parts:
@@ -25,10 +19,10 @@ def digest(*parts: bytes | str) -> bytes:
     return hashed.digest()
 
 
-def code_digest(*patterns: str) -> bytes:
-    """A key for the source files that match, so that no result outlives the code that made it."""
-    paths = (path for pattern in patterns for path in sorted(Path(__file__).parent.glob(pattern)))
-    return digest(*(path.read_bytes() for path in paths))
+def code_key(module: str, *patterns: str) -> bytes:
+    """A key for source files beside `module`, so that no result outlives the code that made it."""
+    paths = (path for pattern in patterns for path in sorted(Path(module).parent.glob(pattern)))
+    return cache_key(*(path.read_bytes() for path in paths))
 
 
 @dataclass(frozen=True)
@@ -42,7 +36,7 @@ class Cache:
         """The cache in `folder`. A model that was copied to another machine finds none there."""
         if folder is None:
             return cls()
-        path = Path(folder) / "health_stage.db"
+        path = Path(folder) / "results.db"
         if create:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch()
@@ -58,6 +52,18 @@ class Cache:
         with self._database() as database:
             database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", entries.items())
 
+    def contents(self, paths: Sequence[Path]) -> list[bytes]:
+        """Each file's digest, empty if it is unreadable. Only new and changed files are read."""
+        stamps = [_stamp(path) for path in paths]
+        known, fresh = self.get(stamps), {}
+        for path, stamp in zip(paths, stamps, strict=True):
+            if stamp not in known and path.is_file():
+                with suppress(OSError), path.open("rb") as file:  # its reader reports that
+                    fresh[stamp] = hashlib.file_digest(file, "sha256").digest()
+        self.put(fresh)
+        known |= fresh
+        return [known.get(stamp, b"") for stamp in stamps]
+
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
         try:
@@ -68,3 +74,12 @@ class Cache:
                     yield database
         except sqlite3.DatabaseError as error:
             raise UserError(f"The cache {self.path} failed ({error}). Delete it.") from None
+
+
+def _stamp(path: Path) -> bytes:
+    if not path.is_file():
+        return b""
+    status = path.stat()
+    return cache_key(
+        f"{path.absolute()} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    )

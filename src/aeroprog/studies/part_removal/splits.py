@@ -5,13 +5,19 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from aeroprog import journal
+from aeroprog.dataset import Records
 from aeroprog.errors import UserError
+from aeroprog.settings import Horizon
 from aeroprog.studies.part_removal import snapshots
-from aeroprog.studies.part_removal.fleet import DAY, ROW_ORDER, Fleet
+from aeroprog.studies.part_removal.datasets import PartRecords
+from aeroprog.studies.part_removal.fleet import DAY, ROW_ORDER, YEAR_DAYS, Fleet
+from aeroprog.studies.part_removal.hindsight import without_hindsight
 
 CALENDAR_CUTS = (0.6, 0.7)
 RANDOM_CUTS = (0.64, 0.8)
 MAX_DATES = 12
+PAPER_MONTHS = (3, 6, 12)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,18 +43,34 @@ class Sample:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Splits:
+class Split:
     task: Task
     train: Sample
     validation: Sample
     test: pd.DataFrame
+    records: PartRecords | None = None  # a benchmark has none
     # Only a forecast can be carried on to a spares plan, which is back-tested on these records.
     fleet: Fleet | None = None
     # The paper's horizons: the test parts still installed, with their usage advanced.
     advanced: dict[str, pd.DataFrame] = field(default_factory=dict)
 
 
-def forecast_splits(fleet: Fleet, horizons: dict[str, float], seed: int) -> Splits:
+def split(records: Records, horizon: Horizon | None, paper: bool, seed: int) -> Split:
+    if isinstance(records, PartRecords):
+        assert horizon, "only a benchmark ignores it"
+        method = paper_split if paper else forecast_split
+        parts = method(without_hindsight(records.fleet()), _horizon_days(horizon), seed)
+        return replace(parts, records=records)
+    if paper:
+        raise UserError("A benchmark has no tables of origin. Remove protocol=paper.")
+    journal.current().note(
+        "A benchmark has no dates: it is split 64/16/20 at random, the horizon is the median "
+        "training time, and each subject counts as an aircraft."
+    )
+    return benchmark_split(records.tables["subjects"], seed)
+
+
+def forecast_split(fleet: Fleet, horizons: dict[str, float], seed: int) -> Split:
     """Parts installed on a series of dates, labelled by what followed, and split by date."""
     if fleet.installations["installed"].isna().any():
         raise UserError(
@@ -93,10 +115,10 @@ def forecast_splits(fleet: Fleet, horizons: dict[str, float], seed: int) -> Spli
     task = Task(
         unit=unit,
         horizons=horizons,
-        fitted_features=snapshots.fitted_features(fleet),
+        fitted_features=snapshots.fitted_features(fleet.known_at(test_start)),
         current_features=snapshots.current_features(fleet),
     )
-    return Splits(
+    return Split(
         task=task,
         train=train,
         validation=validation,
@@ -105,7 +127,7 @@ def forecast_splits(fleet: Fleet, horizons: dict[str, float], seed: int) -> Spli
     )
 
 
-def paper_splits(fleet: Fleet, horizons: dict[str, float], seed: int) -> Splits:
+def paper_split(fleet: Fleet, horizons: dict[str, float], seed: int) -> Split:
     """One row per installation, labelled by the table that it came from, and split at random.
 
     With installation dates, the export is taken one horizon before the records end, so that the
@@ -128,19 +150,19 @@ def paper_splits(fleet: Fleet, horizons: dict[str, float], seed: int) -> Splits:
     task = Task(
         unit=unit, horizons={"export": np.nan}, fitted_features=features, current_features=features
     )
-    splits = _split_at_random(rows.assign(ahead_export=rows["hours"]), task, seed)
+    parts = _split_at_random(rows.assign(ahead_export=rows["hours"]), task, seed)
     if not dated:
-        return splits
+        return parts
     installed = snapshots.in_service(fleet, date, unit, horizons, planned=True)
     installed = snapshots.with_outcomes(
-        installed[installed.index.isin(splits.test.index)], fleet, horizons
+        installed[installed.index.isin(parts.test.index)], fleet, horizons
     )
     return replace(
-        splits, advanced={name: _advance(installed, name, days) for name, days in horizons.items()}
+        parts, advanced={name: _advance(installed, name, days) for name, days in horizons.items()}
     )
 
 
-def benchmark_splits(subjects: pd.DataFrame, seed: int) -> Splits:
+def benchmark_split(subjects: pd.DataFrame, seed: int) -> Split:
     """A benchmark of duration, cause and features. The label is an event by the median time."""
     features = list(subjects.columns.drop(["duration", "cause"]))
     rows = _from_new(subjects, subjects["duration"]).assign(
@@ -172,13 +194,13 @@ def _hold_out_assets(sample: Sample, seed: int) -> tuple[Sample, Sample]:
     )
 
 
-def _split_at_random(rows: pd.DataFrame, task: Task, seed: int) -> Splits:
+def _split_at_random(rows: pd.DataFrame, task: Task, seed: int) -> Split:
     """80/20 within each part number, with a fifth of the 80 kept for validation."""
     draw = pd.Series(np.random.default_rng(seed).random(len(rows)), index=rows.index)
     groups = draw.groupby(rows["part_number"])
     share = np.searchsorted(RANDOM_CUTS, (groups.rank() - 0.5) / groups.transform("size"))
     train, validation, test = (rows[share == index] for index in range(3))
-    return Splits(
+    return Split(
         task=task, train=Sample(train, train), validation=Sample(validation, validation), test=test
     )
 
@@ -193,3 +215,14 @@ def _advance(parts: pd.DataFrame, horizon: str, days: float) -> pd.DataFrame:
     cycles = parts["cycles"] * hours / parts["hours"].where(parts["hours"] > 0)
     later = parts.assign(hours=hours, cycles=cycles, age=0.0, ahead_export=hours)
     return snapshots.with_totals(later, (parts["as_of"] - parts["installed"]) / DAY + days)
+
+
+def _horizon_days(horizon: Horizon) -> dict[str, float]:
+    """The horizon, after those of the paper's that are shorter: they share its fit."""
+    if horizon.unit not in ("days", "months") or horizon.stages:
+        raise UserError("This study's horizon is one span of days or months. Try horizon=6_months.")
+    month = YEAR_DAYS / 12
+    longest = round(horizon.length * (month if horizon.unit == "months" else 1))
+    shorter = {f"{months}_months": round(months * month) for months in PAPER_MONTHS}
+    kept = {name: days for name, days in shorter.items() if days < longest}
+    return {**kept, str(horizon).replace(" ", "_"): longest}

@@ -7,8 +7,9 @@ import pandas as pd
 from pydantic import PositiveInt
 from sklearn.ensemble import HistGradientBoostingRegressor
 
-from aeroprog.studies.part_removal.features import Encoder
-from aeroprog.studies.part_removal.protocols import Splits
+from aeroprog.studies.part_removal.features import Features
+from aeroprog.studies.part_removal.fitted import Model
+from aeroprog.studies.part_removal.splits import Split
 from aeroprog.studies.part_removal.survival import SurvivalModel
 from aeroprog.studies.part_removal.weibull import WeibullTable, fit_weibull
 
@@ -22,62 +23,62 @@ class FittedHazards(SurvivalModel):
 
     causes: list[str]
     weibull: WeibullTable
-    encode: Encoder
+    features: Features
     band_starts: np.ndarray
     trees: dict[str, HistGradientBoostingRegressor]
 
     def hazards(self, parts: pd.DataFrame, times: np.ndarray) -> np.ndarray:
         total = np.zeros((len(parts), len(self.causes), times.shape[1]))
-        for rows, features, hazards, _ in self._bands(parts, times):
+        for rows, inputs, hazards, _ in self._bands(parts, times):
             for index, cause in enumerate(self.causes):
                 if cause in self.trees:
-                    hazards[:, index] *= self.trees[cause].predict(features)[:, None]
+                    hazards[:, index] *= self.trees[cause].predict(inputs)[:, None]
             total[rows] += hazards
         return total
 
     def counts(self, lives: pd.DataFrame, cause: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Poisson regression data, a row per life and band: features, seen / expected, expected."""
+        """Poisson regression data, a row per life and band: inputs, seen / expected, expected."""
         index, removed = self.causes.index(cause), (lives["cause"] == cause).to_numpy()
         bands = [
-            (features, removed[rows] & last, hazards[:, index, -1].clip(1e-4))
-            for rows, features, hazards, last in self._bands(
+            (inputs, removed[rows] & last, hazards[:, index, -1].clip(1e-4))
+            for rows, inputs, hazards, last in self._bands(
                 lives, lives[["entry", "exit"]].to_numpy()
             )
         ]
-        features, seen, expected = map(np.concatenate, zip(*bands, strict=True))
-        return features, seen / expected, expected
+        inputs, seen, expected = map(np.concatenate, zip(*bands, strict=True))
+        return inputs, seen / expected, expected
 
     def _bands(self, parts: pd.DataFrame, times: np.ndarray) -> list[tuple[np.ndarray, ...]]:
         """Per band: which rows reach it, their features, their hazards, and which end in it."""
         numbers = parts[["part_number"]]
         row = self.weibull.rows(numbers)
-        features = np.column_stack(
-            [self.encode(parts), self.weibull.scale[row], self.weibull.shape[row]]
+        inputs = np.column_stack(
+            [self.features.transform(parts), self.weibull.scale[row], self.weibull.shape[row]]
         )
         bands: list[tuple[np.ndarray, ...]] = []
         for start, end in zip(self.band_starts, [*self.band_starts[1:], np.inf], strict=True):
             rows = (times[:, 0] < end) & (times[:, -1] >= start)
             if rows.any():
                 hazards = self.weibull.hazards(numbers[rows], times[rows].clip(start, end))
-                with_age = np.column_stack([features[rows], np.full(rows.sum(), start)])
+                with_age = np.column_stack([inputs[rows], np.full(rows.sum(), start)])
                 bands.append((rows, with_age, hazards - hazards[..., :1], times[rows, -1] < end))
         return bands
 
 
 @dataclass(kw_only=True)
-class BoostedHazards:
+class BoostedHazards(Model):
     """Each cause's trees stop when the likelihood of the validation lives stops improving."""
 
     seed: int
-    bands: PositiveInt = 8
-    depth: PositiveInt = 2
+    bands: PositiveInt
+    depth: PositiveInt
 
-    def fit(self, data: Splits) -> FittedHazards:
+    def fit(self, data: Split) -> FittedHazards:
         train, validation = data.train.lives, data.validation.lives
         removal_ages = train.loc[train["cause"] != "", "exit"]
         starts = np.unique([0.0, *removal_ages.quantile(np.arange(1, self.bands) / self.bands)])
-        weibull, encode = fit_weibull(train), Encoder.fit(train, data.task.fitted_features)
-        fitted = FittedHazards(weibull.causes, weibull, encode, starts, {})
+        weibull, features = fit_weibull(train), Features.fit(train, data.task.fitted_features)
+        fitted = FittedHazards(weibull.causes, weibull, features, starts, {})
         for cause in fitted.causes:
             if (train["cause"] == cause).sum() < MIN_REMOVALS or not (
                 validation["cause"] == cause

@@ -1,6 +1,5 @@
-# What every health-stage dataset shares.
+# How indicators become the inputs of a health-stage model.
 features:
-  difference: true  # each side's sensor minus the other side's; for flights
   acd: true  # replace each indicator by its monotone trend
   acd_window: 50  # readings in each trend, under protocol=forecast
   select: 8  # how many indicators the random forest keeps; null keeps all

@@ -1,21 +1,17 @@
-"""The data that needs none of the user's: a simulated B737 fleet, and NASA's C-MAPSS."""
+"""Public data: NASA's C-MAPSS turbofans."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
 from aeroprog.dataset import Origin
 from aeroprog.errors import UserError
-from aeroprog.studies.health_stage.datasets import OwnFlights, OwnSeries, StageRecords
-from aeroprog.studies.health_stage.simulator import CHANNELS, SimulatedFleet, simulate
+from aeroprog.studies.health_stage.datasets import OwnSeries, StageRecords
 from aeroprog.tables.downloads import Download
-from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Source
-from aeroprog.tables.writing import write_csv
 
 FD001 = Download(
     "cmapss",
@@ -32,48 +28,6 @@ CMAPSS_LIFE_CAP = 125  # the convention of the literature on this data
 
 
 @dataclass(kw_only=True)
-class SimB737(OwnFlights):
-    origin: ClassVar[Origin] = "simulated"
-
-    altitude: str = CHANNELS.altitude
-    pairs: dict[str, list[str]] = field(default_factory=CHANNELS.pairs.copy)
-    discretes: dict[str, Any] = field(default_factory=CHANNELS.discretes.copy)
-
-    seed: int
-    signal: NonNegativeFloat
-    aircraft: PositiveInt
-    years: PositiveFloat
-    flights: PositiveInt
-    cruise_minutes: PositiveFloat
-
-    def fleet(self) -> SimulatedFleet:
-        return simulate(
-            aircraft=self.aircraft,
-            years=self.years,
-            flights=self.flights,
-            signal=self.signal,
-            seed=self.seed,
-            cruise_minutes=self.cruise_minutes,
-        )
-
-    def source(self) -> dict[str, pd.DataFrame]:
-        return self.fleet().tables
-
-    def _load(self) -> StageRecords:
-        """Like `read`, but each recording is generated in place of being opened."""
-        fleet = self.fleet()
-        return self._read(fleet.tables, lambda names: [fleet.recordings[name] for name in names])
-
-    def write(self, folder: Path) -> None:
-        fleet = self.fleet()
-        for name, table in fleet.tables.items():
-            write_csv(table, folder, name)
-        for name, recording in fleet.recordings.items():
-            (folder / name).parent.mkdir(exist_ok=True)
-            pd.DataFrame(recording.read(Findings()), dtype=float).round(1).to_parquet(folder / name)
-
-
-@dataclass(kw_only=True)
 class Cmapss(OwnSeries):
     """Simulated turbofans that run to failure, with NASA's own test split."""
 
@@ -83,7 +37,7 @@ class Cmapss(OwnSeries):
     data_dir: str
     subset: Literal["FD001", "FD002", "FD003", "FD004"]
 
-    def source(self) -> Source:
+    def files(self) -> list[Path]:
         names = (f"{part}_{self.subset}.txt" for part in ("train", "test", "RUL"))
         paths = [Path(self.data_dir) / FD001.folder / name for name in names]
         if self.subset == "FD001":
@@ -91,6 +45,10 @@ class Cmapss(OwnSeries):
         for path in paths:
             if not path.is_file():
                 raise UserError(f"{path} is needed. Take it from the archive at {NASA}.")
+        return paths
+
+    def source(self) -> Source:
+        paths = self.files()
         train, test = _engines(paths[0], "train"), _engines(paths[1], "test")
         series = pd.concat([train, test], ignore_index=True)
         failures = series.groupby("asset", sort=False)["time"].max()

@@ -1,0 +1,44 @@
+"""What a model must do, and all that a run learns and saves."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from aeroprog.studies.health_stage.features import Features, Inputs
+from aeroprog.studies.health_stage.preparation import Data
+from aeroprog.studies.health_stage.splits import Units
+from aeroprog.studies.health_stage.stages import Stages
+
+
+class Trained(ABC):
+    @abstractmethod
+    def probabilities(self, inputs: Inputs, stages: Stages) -> np.ndarray:
+        """(rows, stages), each row from its own life's readings up to it."""
+
+    def predict(self, inputs: Inputs, stages: Stages) -> tuple[np.ndarray, np.ndarray]:
+        """The probabilities, and the expected remaining life (rows,)."""
+        probabilities = self.probabilities(inputs, stages)
+        return probabilities, stages.expected_life(probabilities)
+
+
+class Model(ABC):
+    @abstractmethod
+    def fit(self, data: Data) -> Trained: ...
+
+
+@dataclass(frozen=True)
+class Fitted:
+    stages: Stages
+    units: Units
+    features: Features
+    model: Trained
+    assets: list[str]  # of the training period
+
+    def predict(self, inputs: Inputs) -> pd.DataFrame:
+        """A row per reading: asset, side, time, each stage's probability and the expected life."""
+        probabilities, life = self.model.predict(inputs, self.stages)
+        table = inputs.rows[["asset", "side", "time"]]
+        stages = pd.DataFrame(probabilities, table.index, self.stages.columns)
+        return table.join(stages).assign(expected_life=life)

@@ -1,0 +1,27 @@
+"""From a split to model inputs, with the features fitted on the training part."""
+
+from dataclasses import dataclass
+
+from aeroprog.errors import UserError
+from aeroprog.studies.health_stage.audit import shortfall
+from aeroprog.studies.health_stage.features import Features, Inputs
+from aeroprog.studies.health_stage.splits import Split
+from aeroprog.studies.health_stage.stages import Stages
+
+
+@dataclass(frozen=True)
+class Data:
+    split: Split
+    stages: Stages
+    features: Features
+    train: Inputs
+    validation: Inputs
+
+
+def prepare(split: Split, paper: bool, seed: int) -> Data:
+    if problem := shortfall(split):
+        raise UserError(problem)
+    settings, cache = split.records.features, split.records.cache
+    features = Features.fit(split.train, settings, split.stages, paper, seed, cache)
+    train, validation = (features.transform(x, cache) for x in (split.train, split.validation))
+    return Data(split, split.stages, features, train, validation)
