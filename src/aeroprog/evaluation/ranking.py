@@ -15,7 +15,8 @@ def ranking_draws(
     label = label.astype(bool)
     steps = np.unique(score[label])
     # Bin 2k + 1 holds the scores equal to step k, and bin 2k those just below it.
-    bins = np.searchsorted(steps, score, "left") + np.searchsorted(steps, score, "right")
+    below = np.searchsorted(steps, score)
+    bins = 2 * below + (np.append(steps, np.nan)[below] == score)
 
     def per_bin(rows: np.ndarray) -> np.ndarray:
         shape = (2 * len(steps) + 1, counts.shape[1])

@@ -1,7 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
 
-from aeroprog.studies.health_stage.acd import monotone_trend, past_trend
+from aeroprog.studies.health_stage.acd import monotone_trend, past_trend, trends
 
 
 @pytest.mark.parametrize("slope", [2.0, -0.01])
@@ -39,6 +40,15 @@ def test_most_white_noise_is_given_a_trend():
 
 def test_the_past_trend_reads_only_its_window():
     series = np.random.default_rng(3).normal(size=80).cumsum()
-    ends = past_trend(series, 30)
-    np.testing.assert_array_equal(ends[:50], past_trend(series[:50], 30))
+    ends = past_trend(series, 30, np.arange(80))
+    np.testing.assert_array_equal(ends[:50], past_trend(series[:50], 30, np.arange(50)))
     assert ends[59] == monotone_trend(series[30:60])[-1]
+
+
+def test_trends_for_some_rows_are_those_of_the_whole_life():
+    rng = np.random.default_rng(0)
+    life = rng.normal(size=(80, 3)).cumsum(0)
+    life[rng.random(life.shape) < 0.4] = np.nan
+    some, everything = rng.random(80) < 0.2, np.ones(80, bool)
+    part, whole = (pd.DataFrame(trends(life, 20, rows)).ffill() for rows in (some, everything))
+    assert part[some].equals(whole[some])

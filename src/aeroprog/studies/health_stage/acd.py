@@ -12,27 +12,32 @@ MAX_SHIFTS = 16
 _compile = numba.njit(cache=True, nogil=True, error_model="numpy")
 
 
-def trends(life: np.ndarray, window: int | None) -> np.ndarray:
+def trends(life: np.ndarray, window: int | None, wanted: np.ndarray) -> np.ndarray:
     """The trend of each column of `life` (readings, indicators), skipping NaN.
 
-    Each value comes from the past `window` readings; with None, from all of them.
+    Each value comes from the past `window` readings; with None, from all of them. It is
+    worked out at least for the last known value up to each of the rows that `wanted` marks.
     """
     fitted = np.full(life.shape, np.nan)
     for column, values in enumerate(life.T):
         known = np.isfinite(values)
         if known.any():
-            x = values[known]
-            fitted[known, column] = past_trend(x, window) if window else monotone_trend(x)
+            x, rows = values[known], np.flatnonzero(known)
+            if window:
+                ends = np.unique(known.cumsum()[wanted] - 1).clip(0)
+                fitted[rows[ends], column] = past_trend(x, window, ends)
+            else:
+                fitted[rows, column] = monotone_trend(x)
     return fitted
 
 
 @_compile
-def past_trend(x: np.ndarray, window: int) -> np.ndarray:
-    """For each sample of `x` (n,), the end of the trend fitted to the `window` samples up to it."""
-    ends = np.empty(len(x))
-    for i in range(len(x)):
-        ends[i] = monotone_trend(x[max(i + 1 - window, 0) : i + 1])[-1]
-    return ends
+def past_trend(x: np.ndarray, window: int, ends: np.ndarray) -> np.ndarray:
+    """At each of the positions `ends`, the trend fitted to the `window` samples of `x` up to it."""
+    levels = np.empty(len(ends))
+    for k, i in enumerate(ends):
+        levels[k] = monotone_trend(x[max(i + 1 - window, 0) : i + 1])[-1]
+    return levels
 
 
 @_compile

@@ -120,7 +120,7 @@ class Features:
         )
         if settings.select is None or settings.select >= len(names):
             return features
-        importance = _forest_importance(features.transform(train, cache), stages, seed)
+        importance = _forest_importance(features, train, stages, seed, cache)
         kept = np.sort(np.argsort(-importance, kind="stable")[: settings.select])
         return replace(
             features,
@@ -131,8 +131,11 @@ class Features:
             importance=dict(zip(names, importance.tolist(), strict=True)),
         )
 
-    def transform(self, lives: Lives, cache: Cache) -> Inputs:
-        """A missing value repeats the last one of its life, or is the training mean before any."""
+    def transform(self, lives: Lives, cache: Cache, only: np.ndarray | None = None) -> Inputs:
+        """A missing value repeats the last one of its life, or is the training mean before any.
+
+        With `only`, the trends are right for those row numbers alone, and take less time.
+        """
         if missing := [name for name in self.names if name not in lives.indicators]:
             raise UserError(
                 f"The model needs the indicators {listing(missing)}. "
@@ -140,7 +143,8 @@ class Features:
             )
         life, settings = lives.rows["life"], self.settings
         scaled = self.scaled(lives)
-        trend = self._trend(scaled, lives.rows, cache) if settings.acd else scaled
+        wanted = np.ones(len(life), bool) if only is None else np.isin(np.arange(len(life)), only)
+        trend = self._trend(scaled, lives.rows, wanted, cache) if settings.acd else scaled
         early = life.groupby(life).cumcount() < settings.start_readings
         first = pd.DataFrame(scaled).where(early, axis=0)
         start = first.fillna(0).groupby(life).cumsum() / first.notna().groupby(life).cumsum()
@@ -163,17 +167,21 @@ class Features:
         scaled[condition < 0] = np.nan
         return scaled.clip(-OUTLIER_SDS, OUTLIER_SDS)
 
-    def _trend(self, scaled: np.ndarray, rows: pd.DataFrame, cache: Cache) -> np.ndarray:
+    def _trend(
+        self, scaled: np.ndarray, rows: pd.DataFrame, wanted: np.ndarray, cache: Cache
+    ) -> np.ndarray:
         window = None if self.interval_acd else self.settings.acd_window
         method = cache_key(code_key(__file__, "acd.py"), f"{window} {scaled.shape[1]}")
         parts = life_slices(failure_intervals(rows) if self.interval_acd else rows["life"])
-        keys = [cache_key(method, scaled[part].tobytes()) for part in parts]
+        keys = [cache_key(method, scaled[part].tobytes(), wanted[part].tobytes()) for part in parts]
         known = cache.get(keys)
         if missing := {k: part for k, part in zip(keys, parts, strict=True) if k not in known}:
             from aeroprog.studies.health_stage.acd import trends  # numba is slow to import
 
             journal.current().progress("monotone trends", None)
-            tasks = (delayed(trends)(scaled[part], window) for part in missing.values())
+            tasks = (
+                delayed(trends)(scaled[part], window, wanted[part]) for part in missing.values()
+            )
             fitted = Parallel(workers(), prefer="threads")(tasks)
             fresh = {key: trend.tobytes() for key, trend in zip(missing, fitted, strict=True)}
             cache.put(fresh)
@@ -181,12 +189,17 @@ class Features:
         return np.frombuffer(b"".join(known[key] for key in keys)).reshape(scaled.shape)
 
 
-def _forest_importance(inputs: Inputs, stages: Stages, seed: int) -> np.ndarray:
+def _forest_importance(
+    features: Features, train: Lives, stages: Stages, seed: int, cache: Cache
+) -> np.ndarray:
     """Each indicator's mean decrease in Gini impurity, over the rows whose stage is known."""
     from sklearn.ensemble import RandomForestClassifier
 
-    stage = known_stage(inputs.possible(stages))
+    stage = known_stage(
+        stages.possible(*(train.rows[c].to_numpy() for c in ("remaining", "removed")))
+    )
     rows = np.random.default_rng(seed).permutation(np.flatnonzero(stage != UNKNOWN))[:FOREST_ROWS]
     # Deep trees would learn to recognise single lives, and any indicator does for that.
     forest = RandomForestClassifier(50, max_depth=4, max_samples=0.5, random_state=seed)
-    return np.asarray(forest.fit(inputs.trend[rows], stage[rows]).feature_importances_)
+    trend = features.transform(train, cache, only=rows).trend
+    return np.asarray(forest.fit(trend[rows], stage[rows]).feature_importances_)

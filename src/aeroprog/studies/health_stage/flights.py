@@ -98,13 +98,13 @@ class Recording(Protocol):
 
 def regime_means(signals: Mapping[str, np.ndarray], channels: Channels) -> np.ndarray:
     """(sides, pairs, regimes), over the seconds that both sides have; NaN where there are none."""
-    regimes = channels.regimes(signals)
+    regimes = channels.regimes(signals).astype(int) + 1  # bin 0 takes the seconds left out
     means = np.full((len(SIDES), len(channels.pairs), len(REGIMES)), np.nan)
     for p, (left, right) in enumerate(channels.pairs.values()):
-        valid = np.isfinite(signals[left] - signals[right]) & (regimes >= 0)
-        seconds = np.bincount(regimes[valid], minlength=len(REGIMES))
+        bins = regimes * np.isfinite(signals[left] - signals[right])
+        seconds = np.bincount(bins, minlength=1 + len(REGIMES))[1:]
         for s, column in enumerate((left, right)):
-            totals = np.bincount(regimes[valid], signals[column][valid], len(REGIMES))
+            totals = np.bincount(bins, signals[column], 1 + len(REGIMES))[1:]
             np.divide(totals, seconds, out=means[s, p], where=seconds > 0)
     if np.isnan(means).all():
         raise UnusableFlight("no sensor pair has values on both sides")

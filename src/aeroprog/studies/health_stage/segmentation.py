@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import median_filter
 
 # The paper's ten, then the plainer names for what a recording's discretes cannot tell apart.
 REGIMES = (
@@ -64,10 +65,12 @@ def segment(altitude: np.ndarray, discretes: Mapping[str, np.ndarray]) -> np.nda
 
 def hampel(x: np.ndarray, half_window: int = 5, deviations: float = 3.0) -> np.ndarray:
     """Replace each sample over `deviations` scaled MADs from its window's median by that median."""
-    windows = sliding_window_view(np.pad(x, half_window, "reflect"), 2 * half_window + 1)
-    median = np.sort(windows)[:, half_window]
-    mad = np.sort(np.abs(windows - median[:, None]))[:, half_window]
-    return np.where(np.abs(x - median) > deviations * 1.4826 * mad, median, x)
+    size = 2 * half_window + 1
+    median = median_filter(x, size, mode="mirror")
+    neighbours = sliding_window_view(np.pad(x, half_window, "reflect"), size).T
+    # The MAD is below a limit when most deviations are, which needs no second sort.
+    near = np.abs(neighbours - median, order="C") < np.abs(x - median) / (deviations * 1.4826)
+    return np.where(near.sum(0, np.int16) > half_window, median, x)
 
 
 def _time_in_air(altitude: np.ndarray, airborne: np.ndarray | None) -> tuple[int, int]:

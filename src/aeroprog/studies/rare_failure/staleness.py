@@ -3,7 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from aeroprog.studies.rare_failure.timeline import DAY_S, Timeline, keys_of, latest, times_of
+from aeroprog.studies.rare_failure.timeline import (
+    DAY_S,
+    Timeline,
+    asset_of,
+    keys_of,
+    latest,
+    times_of,
+)
 
 USUAL = 0.995  # the quantile of past silences that still counts as ordinary
 _AT_LEAST = {"fleet": 1.0, "message": 3.0, "leg": 3.0}  # days
@@ -21,8 +28,9 @@ def usual_silences(timeline: Timeline, until: pd.Timestamp) -> dict[str, float]:
     """The longest ordinary wait, in days, for each kind of record."""
     silences = {}
     for kind, keys in _records(timeline).items():
-        past = np.unique(keys[times_of(keys) < until])
-        gaps = np.diff(past)[latest(past, past[1:] - 1) >= 0] / DAY_S
+        past = keys[times_of(keys) < until]
+        gaps = np.diff(past)[np.diff(asset_of(past)) == 0] / DAY_S
+        gaps = gaps[gaps > 0]
         silences[kind] = max(_AT_LEAST[kind], float(np.quantile(gaps, USUAL)) if len(gaps) else 0)
     return silences
 

@@ -19,6 +19,10 @@ def keys_of(asset: np.ndarray, time: pd.Series | pd.Timestamp) -> np.ndarray:
     return asset.astype(np.int64) * _PER_ASSET + _PER_ASSET // 2 + seconds
 
 
+def asset_of(keys: np.ndarray) -> np.ndarray:
+    return keys // _PER_ASSET
+
+
 def times_of(keys: np.ndarray) -> np.ndarray:
     return (keys % _PER_ASSET - _PER_ASSET // 2).astype("datetime64[s]").astype("datetime64[us]")
 
@@ -26,7 +30,7 @@ def times_of(keys: np.ndarray) -> np.ndarray:
 def latest(events: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """For each key, the index of its asset's last sorted event at or before it, or -1."""
     index = np.searchsorted(events, keys, "right") - 1
-    return np.where(np.append(events, -1)[index] // _PER_ASSET == keys // _PER_ASSET, index, -1)
+    return np.where(asset_of(np.append(events, -1)[index]) == asset_of(keys), index, -1)
 
 
 def date_only(time: pd.Series, timezone: str | None) -> np.ndarray:
@@ -52,7 +56,7 @@ class Timeline:
 
     @property
     def asset(self) -> np.ndarray:
-        return self.keys // _PER_ASSET
+        return asset_of(self.keys)
 
     @property
     def known(self) -> np.ndarray:
@@ -90,7 +94,8 @@ def lay_out(logs: LogRecords, end: pd.Timestamp, by_leg: bool, guarded: bool) ->
         tables[name] = table.assign(key=key).sort_values("key", kind="stable")
     messages, removals = tables["messages"], tables["removals"]
     if by_leg:
-        keys = np.unique(tables["legs"].key)
+        keys = tables["legs"].key.to_numpy()
+        keys = keys[np.diff(keys, prepend=-1) > 0]  # sorted already, which np.unique does not use
     else:
         keys = _days(np.sort(np.append(messages.key, removals.key)), len(assets), logs.start, end)
     if not len(keys):
@@ -131,5 +136,5 @@ def _after_removals(
     began = placed.key - np.where(placed.time == placed.time.dt.floor("D"), 0, work)
     cutoff = np.full(len(keys) + 1, np.iinfo(np.int64).max)
     np.minimum.at(cutoff, placed.step, began)
-    has_next = np.append(np.diff(keys // _PER_ASSET) == 0, [False, False])
+    has_next = np.append(np.diff(asset_of(keys)) == 0, [False, False])
     return np.where(logged >= cutoff[step], np.where(has_next[step], step + 1, -1), step)
