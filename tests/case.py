@@ -26,6 +26,7 @@ class Case:
     # The rows and columns of the test predictions that belong before t, labels left out.
     past: Callable[[pd.DataFrame], pd.DataFrame]
     paper_fails: tuple[str, ...]  # of "no_future" and "no_skill_on_noise", under protocol=paper
+    fixed_by_training: tuple[str, object]  # a dataset setting that predict refuses, and a value
     shuffle: Callable[[Path], None]  # put the written files' rows in another order
     as_of: str | None  # a day in the test period, if the study has dates
     forget_after: Callable[[Path], None] | None  # make the files as exported on that day

@@ -40,6 +40,7 @@ def composer():
         ("model=deephit", "does not fit dataset=sim_a330"),
         ("loss=mse", "choose loss from: ce, focal, weighted_ce"),
         ("seed=0,1", "Add -m"),
+        ("+experiment=multiclass_gru_b737 loss=ce", "does not read loss. Remove loss=ce.$"),
         ("dataset.path=fleet", "no setting 'dataset.path'"),
         ("+experiment=bilstm_sorties dataset.path=fleet", "no setting 'dataset.path'"),
         ("+experiment=deephit_metabric horizon=3_months", "metabric does not read horizon"),
@@ -88,8 +89,8 @@ def test_auto_logs_no_schedule_that_only_some_candidates_have(composer):
 
 
 def test_a_path_that_looks_like_a_number_stays_as_typed(composer):
-    job = composer.job(["dataset=own_logs", "dataset.path=2024_01"])
-    assert build_dataset(job).path == "2024_01"
+    jobs = composer.plan(["dataset=own_logs", "dataset.path=2024_01,1e3"], multirun=True).jobs
+    assert [build_dataset(job).path for job in jobs] == ["2024_01", "1e3"]
 
 
 def test_glob_finds_only_whole_options(composer):

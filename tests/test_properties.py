@@ -128,8 +128,7 @@ def test_predict_loads_only_what_it_needs(case, trained, files, tmp_path, output
     assert subprocess.check_output(command, text=True).endswith("index.html\nset()\n")
 
 
-def test_predict_refuses_a_setting_that_training_fixed(trained, files):
-    model = aeroprog.load(trained.folder)
-    for name in vars(model.dataset).keys() - model.dataset.adjustable:
-        with pytest.raises(aeroprog.UserError, match=f"cannot change dataset.{name}"):
-            model.predict(files, **{name: None})
+def test_predict_refuses_a_setting_that_training_fixed(case, trained, files):
+    name, value = case.fixed_by_training
+    with pytest.raises(aeroprog.UserError, match=f"cannot change dataset.{name}"):
+        aeroprog.load(trained.folder).predict(files, **{name: value})

@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from multiprocessing import parent_process
 from pathlib import Path
 
 from aeroprog.errors import UserError
@@ -83,3 +84,8 @@ def _stamp(path: Path) -> bytes:
     return cache_key(
         f"{path.absolute()} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
     )
+
+
+def workers() -> int:
+    """How many cores fill the cache: all, unless this is already one of a sweep's workers."""
+    return 1 if parent_process() else -1

@@ -1,8 +1,6 @@
 """The command line. A command imports what it needs only once its arguments are good."""
 
 import argparse
-import atexit
-import gc
 import io
 import os
 import signal
@@ -89,7 +87,6 @@ def main(argv: Sequence[str] | None = None) -> None:
     # As exceptions, these mark the open runs KILLED on their way out.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _: sys.exit(128 + number))
-    atexit.register(gc.freeze)  # or Python spends a second sweeping up as it ends
     try:
         from aeroprog.commands import COMMANDS
 

@@ -162,9 +162,9 @@ class Composer:
                 )
             elif group in set(READ_BY_MODELS) - set(reads):
                 readers = self.catalogue.readers(group, study)
-                remedy = f"choose a model that does: {listing(readers)}" if readers else "none does"
+                remedy = f", or choose a model that does: {listing(readers)}" if readers else ""
                 unread[key] = UserError(
-                    f"model={chosen.model} does not read {group}. Remove {override}, or {remedy}."
+                    f"model={chosen.model} does not read {group}. Remove {override}{remedy}."
                 )
         resolved = {name: _settings(base, model) for name, model in models.items()}
         settings = resolved.get(chosen.model) or _auto_settings(resolved, names)

@@ -37,7 +37,7 @@ class Dataset(Conventions, ABC):
 
     origin: ClassVar[Origin] = "own"
     credit: ClassVar[str] = ""
-    # The settings that predict may change. Training has fixed the effect of the others.
+    # The settings that describe an export, which predict may change. Training fixed the others.
     adjustable: ClassVar[set[str]] = {"tables", "dayfirst", "decimal", "timezone"}
 
     path: str | None = None
@@ -116,10 +116,10 @@ def uncovered(
 
     A wait of up to `days` is always plausible.
     """
-    if len(times := removals.drop_duplicates()) < 2:
+    if len(times := removals.drop_duplicates()) < 10:  # too few to know their rate
         return []
     first, last = times.min(), times.max()
-    # At a steady rate, a wait of ten mean intervals has a chance of 1 in 22,000.
+    # At a steady rate, a wait of ten mean intervals has a chance of under 1 in 800.
     longest = max(10 * ((last - first) / (len(times) - 1)), pd.Timedelta(days=days))
     return [
         f"Gap: no removal between {begin:%Y-%m-%d} and {until:%Y-%m-%d}, so that time counts as "

@@ -1,5 +1,6 @@
 """Hydra's override grammar: expand sweeps, and apply values with a check of name and type."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -30,12 +31,13 @@ def parse(override: str, loader: ConfigLoader | None = None) -> Override:
     """Parse one override. Text that the grammar refuses, such as P/N (old), is taken as it is."""
     parser = OverridesParser.create(loader)
     key, equals, value = override.partition("=")
-    for attempt in [override, quoted(key, value)]:
+    attempts = [override, quoted(key, value)]
+    if _is_place(key_of(override)) and re.fullmatch(r"[-+\d][-+\w.,]*", value):
+        attempts = [f"{key}=" + ",".join(f"'{name}'" for name in value.split(","))]
+    for attempt in attempts:
         try:
             (parsed,) = parser.parse_overrides([attempt])
         except HydraException:
-            continue
-        if _is_text(parsed.key_or_group) and isinstance(parsed.value(), int | float):
             continue
         if equals and not parsed.is_delete():
             return parsed
@@ -108,7 +110,7 @@ def experiment_file(overrides: Sequence[str], description: str) -> str:
     return f"# @package _global_\n# {description}\n{body}"
 
 
-def _is_text(key: str) -> bool:
+def _is_place(key: str) -> bool:
     """Names of places, in which Hydra's grammar would read 2024_01 as the number 202401."""
     return key in ("dataset.path", "output_dir", "data_dir") or key.startswith("dataset.tables.")
 

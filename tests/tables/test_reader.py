@@ -181,3 +181,13 @@ def test_a_recorders_time_of_day_counts_on_past_midnight(clock):
 def test_an_unreadable_clock_is_named():
     with pytest.raises(UserError, match="line 2: '1:02' in column 'time'"):
         read_recording(pd.DataFrame({"time": ["1:02"], "x": [1]}), Conventions(), Findings())
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [(20200131, pd.Timestamp("2020-01-31")), ("20200131", pd.Timestamp("2020-01-31")), (131, 131)],
+)
+def test_a_clock_of_compact_dates_is_not_a_count_of_cycles(cell, expected):
+    source = {"series": pd.DataFrame({"time": [cell]})}
+    reader = Reader(source, {"series": Layout({"time": "clock"})}, Conventions())
+    assert reader.table("series").time.item() == expected

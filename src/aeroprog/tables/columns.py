@@ -11,6 +11,8 @@ from aeroprog.tables import numbers
 from aeroprog.tables.dates import parse_times
 from aeroprog.tables.layout import Conventions, Kind
 
+_COMPACT_DATE = r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])"  # no count of cycles is so high
+
 
 @dataclass
 class Converted:
@@ -78,6 +80,8 @@ def _settle(cells: pd.Series, kind: Kind) -> Kind:
         return kind
     if is_datetime64_any_dtype(cells):
         return "time" if kind == "clock" else "id"
+    if kind == "clock" and as_text(cells.head(1000)).str.fullmatch(_COMPACT_DATE).mean() > 0.5:
+        return "time"
     enough = 0.5 if kind == "clock" else 0.8  # types such as 737 and A320 are ids
     if is_numeric_dtype(cells) or numbers.numeric_share(_plain(as_text(cells))) >= enough:
         return "number"

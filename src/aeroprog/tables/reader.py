@@ -74,10 +74,8 @@ class Reader:
             if kind == "id":
                 frame[column] = self._one_spelling(frame[column], column, file)
         repeats = frame.duplicated()
-        if layout.counted and repeats.any() and unused.size:
-            # A stamp of only the day or the hour is on a quarter hour in every time zone.
-            coarse = frame[frame["time"] == frame["time"].dt.floor("15min")]
-            repeats[coarse.index] = coarse.join(unused).duplicated()
+        if layout.counted and unused.size and repeats.any():
+            repeats = self._true_repeats(frame, unused, repeats, file)
         frame = self.reject(name, frame, repeats, "repeats an earlier row")
         self.findings.read.append(
             {"table": name, "file": file, "rows": rows, "columns": listing(frame.columns)}
@@ -168,7 +166,24 @@ class Reader:
         for column in chosen:  # each column looks only at the rows that are still in doubt
             text = as_text(chosen.loc[blank, column])
             blank[blank] = ((text == "") | (text == headers[places[column]])).to_numpy()
-        return chosen[~blank], kinds, cells.iloc[:, list(ignored)].set_axis(list(ignored), axis=1)
+        return chosen[~blank], kinds, cells.iloc[:, list(ignored)]
+
+    def _true_repeats(
+        self, frame: pd.DataFrame, unused: pd.DataFrame, alike: pd.Series, file: str
+    ) -> pd.Series:
+        """Where times give only the day or the hour, other columns can tell like rows apart."""
+        # Such times are on a quarter hour in every time zone.
+        if (frame["time"] == frame["time"].dt.floor("15min")).mean() < 0.9:
+            return alike
+        others = unused.astype("str").set_axis(range(unused.shape[1]), axis=1)
+        repeats = frame.join(others).duplicated()
+        if count := alike.sum() - repeats.sum():
+            self.findings.notes.append(
+                f"{file}: {count:,} rows differ from an earlier one only in "
+                f"{listing(unused.columns)}. Their times are coarse, so each one counts. If they "
+                "are repeats, delete those columns."
+            )
+        return repeats
 
     def _join_date(self, cells: pd.DataFrame, place: int, file: str) -> int | None:
         """Put the table's one date column before bare times of day, and return its position."""

@@ -49,6 +49,7 @@ CASE = Case(
     skill=(0.68, 1.0),  # three removals in ten come with no warning
     change_future=change_future,
     past=lambda p: p.loc[p.time < T, ["asset", "side", "time", "p_0", "p_6", "expected_life"]],
+    fixed_by_training=("features", {"acd": False}),
     paper_fails=("no_future",),  # its skill on noise needs a larger fleet: see test_study.py
     shuffle=shuffle_tables,
     as_of=T,

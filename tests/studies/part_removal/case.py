@@ -51,6 +51,7 @@ CASE = Case(
     skill=(0.6, 1.0),
     change_future=change_future,
     past=past,
+    fixed_by_training=("separate_reasons", ["leak"]),
     paper_fails=("no_future", "no_skill_on_noise"),
     shuffle=shuffle_tables,
     as_of=T,

@@ -9,6 +9,7 @@ from aeroprog.studies.part_removal.features import Features
 from aeroprog.studies.part_removal.hindsight import without_hindsight
 from aeroprog.studies.part_removal.public import titan_installations
 from aeroprog.tables.layout import Names
+from tests.shell import call
 
 DATE, HORIZONS = pd.Timestamp("2021-01-01"), {"month": 31}
 HISTORY = """part_number,serial,asset,installed,removed,hours,finding
@@ -178,7 +179,7 @@ def test_the_papers_tables_need_installation_dates_for_a_forecast(tmp_path):
     assert rows.groupby("label_export")["total_hours"].mean().tolist() == [800, 700]
 
 
-def test_the_encoder_imputes_scales_and_flags_like_the_paper():
+def test_the_features_are_imputed_scaled_and_flagged_like_the_paper():
     rows = pd.DataFrame({"age": [2, 6, np.nan], "condition": ["new", None, "New"]})
     features = Features.fit(rows, ["age", "condition"])
     assert features.names == ["age", "condition=(missing)", "condition=new"]
@@ -210,3 +211,14 @@ def test_the_simulator_matches_the_papers_data():
     assert (rows["asset"].nunique(), rows["part_number"].nunique()) == (500, 80)
     missing = rows[["removed", "serial_age", "condition"]].isna().mean()
     assert missing.tolist() == pytest.approx([0.4908, 0.5784, 0.0463], abs=0.02)
+
+
+def test_check_says_why_training_would_stop_and_what_may_cause_it(tmp_path):
+    rows = "".join(f"P,{n},A,2010-01-01,{2011 + min(n, 9)}-06-01\n" for n in range(30))
+    (tmp_path / "installations.csv").write_text(
+        f"part_number,serial,asset,installed,removed\n{rows}"
+    )
+    own = ["+experiment=deephit_mro", "dataset=own_parts", f"dataset.path={tmp_path}"]
+    out, _ = call("check", *own, cwd=tmp_path)
+    assert "Training would stop. No part is in service" in out
+    assert "dataset.still_installed=2020-06-01" in out

@@ -37,6 +37,7 @@ CASE = Case(
     skill=(0.75, 1.0),
     change_future=change_future,
     past=lambda p: p.loc[p.time < "2012-08-01", ["asset", "time", "component", "score", "alert"]],
+    fixed_by_training=("max_codes", 5),
     paper_fails=("no_future",),
     shuffle=shuffle_tables,
     as_of=T,

@@ -39,7 +39,7 @@ def read(tables, *overrides):
 
 def warnings(tables):
     return " ".join(
-        audit(split(read(tables), Horizon(length=1, unit="legs"), leaky=False)).warnings
+        audit(split(read(tables), Horizon(length=1, unit="legs"), paper=False)).warnings
     )
 
 
@@ -113,13 +113,6 @@ def test_missing_removals_and_unwatched_components_are_on_the_page(model, tmp_pa
     assert "does not watch: W" in paths[-1].read_text()
 
 
-def test_messages_of_one_day_are_distinct_only_if_another_column_says_so():
-    messages = table([1, 1, 1, 2.51, 2.51], code="a", entry=[1, 2, 2, 3, 4])
-    logs = read(fleet() | {"messages": messages})
-    assert logs.tables["messages"].time.dt.day.tolist() == [2, 2, 3]
-    assert len(logs.findings.rejected) == 2
-
-
 def test_a_resumed_network_goes_on_to_new_draws(tmp_path):
     def interrupt(what, share):
         if share == 0.75:
@@ -136,3 +129,12 @@ def test_a_resumed_network_goes_on_to_new_draws(tmp_path):
             build_model(job.settings).fit(data)
         curves.append(journal.curves)
     assert curves[0] == curves[1]
+
+
+@pytest.mark.parametrize(("days", "kept"), [([1, 1, 1, 2, 2], 4), ([1, 1, 1, 2.51, 2.51], 2)])
+def test_another_column_tells_like_messages_apart_only_if_times_are_coarse(days, kept):
+    logs = read(fleet() | {"messages": table(days, code="a", entry=[[1], [2], [2], [3], [4]])})
+    assert (len(logs.tables["messages"]), len(logs.findings.rejected)) == (kept, 5 - kept)
+    assert ("2 rows differ from an earlier one only in entry" in str(logs.findings.notes)) == (
+        kept == 4
+    )

@@ -35,6 +35,7 @@ CASE = Case(
     skill=(0.7, 1.0),
     change_future=change_future,
     past=lambda p: p[p.flight != LAST],
+    fixed_by_training=("factor", 2),
     paper_fails=("no_skill_on_noise",),
     shuffle=shuffle_tables,
     as_of=None,

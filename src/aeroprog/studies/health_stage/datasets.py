@@ -53,7 +53,7 @@ class StageRecords(Records):
 class _Maintained(DatedDataset):
     """What both layouts share: the removals, and the period."""
 
-    adjustable = DatedDataset.adjustable | {"components", "stale_days", "cache_dir"}
+    adjustable = DatedDataset.adjustable | {"components", "stale_days"}
     sided: ClassVar[bool] = False  # whether readings tell left from right
 
     cache_dir: str | None = None

@@ -9,9 +9,8 @@ from joblib import Parallel, delayed
 from pydantic import PositiveInt
 
 from aeroprog import journal
-from aeroprog.cache import Cache, cache_key, code_key
+from aeroprog.cache import Cache, cache_key, code_key, workers
 from aeroprog.errors import UserError, listing
-from aeroprog.studies.health_stage.flights import workers
 from aeroprog.studies.health_stage.lives import Lives, failure_intervals, life_slices
 from aeroprog.studies.health_stage.stages import UNKNOWN, Stages, known_stage
 from aeroprog.tables.reader import fold

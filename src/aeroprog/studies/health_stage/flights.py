@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import product
-from multiprocessing import parent_process
 from typing import Any, Protocol
 
 import numpy as np
@@ -13,7 +12,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from aeroprog import journal
-from aeroprog.cache import Cache, cache_key, code_key
+from aeroprog.cache import Cache, cache_key, code_key, workers
 from aeroprog.errors import UserError, listing
 from aeroprog.studies.health_stage.segmentation import DISCRETES, REGIMES, UnusableFlight, segment
 from aeroprog.tables.findings import Findings
@@ -166,8 +165,3 @@ def _summarise(recordings: Sequence[Recording], channels: Channels) -> list[byte
             remarks.append(f"no column {listing(absent)}, so there are fewer regimes")
         outcomes.append(means.tobytes() + "; ".join(remarks).encode())
     return outcomes
-
-
-def workers() -> int:
-    """How many cores fill the cache: all, unless this is already one of a sweep's workers."""
-    return 1 if parent_process() else -1

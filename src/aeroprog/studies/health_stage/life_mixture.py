@@ -12,11 +12,10 @@ from aeroprog.settings import Schedule
 from aeroprog.studies.health_stage.baselines import Spans
 from aeroprog.studies.health_stage.features import Inputs
 from aeroprog.studies.health_stage.fitted import Model, Trained
-from aeroprog.studies.health_stage.networks import LifeMixture
+from aeroprog.studies.health_stage.networks import ROWS_AT_ONCE, LifeMixture
 from aeroprog.studies.health_stage.preparation import Data
 from aeroprog.studies.health_stage.stages import Stages, from_cumulative
 
-ROWS_AT_ONCE = 4096
 STEPS_PER_STAGE = 4  # how finely the mixture is told the time of a removal
 
 

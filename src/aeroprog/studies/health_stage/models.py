@@ -14,11 +14,9 @@ from aeroprog.studies.health_stage.baselines import stage_frequencies
 from aeroprog.studies.health_stage.features import Inputs
 from aeroprog.studies.health_stage.fitted import Model, Trained
 from aeroprog.studies.health_stage.lives import life_slices
-from aeroprog.studies.health_stage.networks import StageGru
+from aeroprog.studies.health_stage.networks import ROWS_AT_ONCE, StageGru
 from aeroprog.studies.health_stage.preparation import Data
 from aeroprog.studies.health_stage.stages import Stages
-
-ROWS_AT_ONCE = 4096
 
 
 @dataclass(kw_only=True)

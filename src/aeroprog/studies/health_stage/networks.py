@@ -5,6 +5,8 @@ from torch import Tensor, nn
 
 from aeroprog.nn.gru import GRU
 
+ROWS_AT_ONCE = 4096  # outside training batches
+
 
 class StageGru(nn.Module):
     """The paper's classifier: stacked GRU layers with dropout, and class logits at every step."""

@@ -34,7 +34,7 @@ class Format:
 class RecordedFlight:
     name: str
     path: Path
-    content: bytes  # a cache_key
+    content: bytes  # a digest
     format: Format
 
     def fingerprint(self) -> bytes:

@@ -49,30 +49,32 @@ def record_warnings(records: PartRecords) -> list[str]:
     return warnings
 
 
-def audit(data: Split) -> Audit:
+def audit(split: Split) -> Audit:
     """Usable removals by part number and split."""
-    label = f"label_{data.task.headline}"
+    label = f"label_{split.task.headline}"
     removed = {
-        "training": data.train.lives.query("cause != ''"),
-        "validation": data.validation.parts.query(f"`{label}` == 1"),
-        "test": data.test.query(f"`{label}` == 1"),
+        "training": split.train.lives.query("cause != ''"),
+        "validation": split.validation.parts.query(f"`{label}` == 1"),
+        "test": split.test.query(f"`{label}` == 1"),
     }
-    names = sorted({*data.train.lives["part_number"].unique(), *data.test["part_number"].unique()})
+    names = sorted(
+        {*split.train.lives["part_number"].unique(), *split.test["part_number"].unique()}
+    )
     counts = {
         f"{name}_removals": rows["part_number"].value_counts() for name, rows in removed.items()
     }
     usable = pd.DataFrame(counts).reindex(names).fillna(0).astype(int)
     few = [f"{len(rows)} in {name}" for name, rows in removed.items() if len(rows) < FEW_REMOVALS]
     notes = [f"Too few removals to conclude anything: {listing(few)}."] if few else []
-    if unseen := sorted(set(names) - set(data.train.lives["part_number"].unique())):
+    if unseen := sorted(set(names) - set(split.train.lives["part_number"].unique())):
         notes.append(
             f"{len(unseen):,} part numbers are absent from the training data: {listing(unseen, 5)}."
         )
-    if lost := int(data.test[label].isna().sum()):
+    if lost := int(split.test[label].isna().sum()):
         notes.append(
             f"{lost:,} test rows were lost from view within the horizon, and have no label."
         )
-    warnings = record_warnings(data.records) if data.records else []
+    warnings = record_warnings(split.records) if split.records else []
     return Audit(usable.rename_axis("part_number").reset_index(), [*warnings, *notes])
 
 

@@ -35,7 +35,11 @@ class PartRemoval(Study[Split, Split, Fitted]):
     horizon: Horizon | None = None  # a benchmark sets its own
 
     def split(self, records: Records) -> Split:
-        return splits.split(records, self.horizon, self.protocol == "paper", self.seed)
+        try:
+            return splits.split(records, self.horizon, self.protocol == "paper", self.seed)
+        except UserError as error:  # a fault in the records is often the cause
+            clues = audit.record_warnings(records) if isinstance(records, PartRecords) else []
+            raise UserError(" ".join([str(error), *clues])) from None
 
     def audit(self, split: Split) -> Audit:
         return audit.audit(split)

@@ -40,7 +40,7 @@ class LogRecords(Records):
 class OwnLogs(DatedDataset):
     """`messages` and `removals`, with `legs` and `assets` if there are any."""
 
-    adjustable = DatedDataset.adjustable | {"removal_hours", "stale_days"}
+    adjustable = DatedDataset.adjustable | {"stale_days"}
 
     validation_start: str | None = None
     test_start: str | None = None

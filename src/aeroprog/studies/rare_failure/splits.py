@@ -34,13 +34,13 @@ class Split:
         return list(self.usable.component[self.usable.train >= MIN_FAILURES])
 
 
-def split(logs: LogRecords, horizon: Horizon, leaky: bool) -> Split:
+def split(logs: LogRecords, horizon: Horizon, paper: bool) -> Split:
     if (toy := logs.tables.get("sequences")) is not None:
         part = np.searchsorted([logs.validation_start, logs.test_start], toy.time, "right")
         steps = {name: np.flatnonzero(part == number) for number, name in enumerate(SPLITS)}
         return Split(logs, horizon, None, steps, pd.DataFrame({"sequences": [toy.asset.nunique()]}))
-    timeline = lay_out(logs, logs.end, "legs" in logs.tables, guarded=not leaky)
-    steps = split_steps(timeline, logs, horizon, purged=not leaky)
+    timeline = lay_out(logs, logs.end, "legs" in logs.tables, guarded=not paper)
+    steps = split_steps(timeline, logs, horizon, purged=not paper)
     return Split(logs, horizon, timeline, steps, _usable_failures(timeline, logs, steps, horizon))
 
 

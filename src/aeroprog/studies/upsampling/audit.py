@@ -12,12 +12,12 @@ from aeroprog.study import Audit
 FEW_VALUES = 8  # a channel with no more distinct values than this is probably a discrete
 
 
-def audit(data: Split) -> Audit:
+def audit(split: Split) -> Audit:
     """Per channel: its rate, its long gaps, and the samples that can be scored in each split."""
-    layout = data.layout
-    table = pd.DataFrame(0, index=layout.channels, columns=[*data.parts, "long gaps"])
+    layout = split.layout
+    table = pd.DataFrame(0, index=layout.channels, columns=[*split.parts, "long gaps"])
     off_rate, incomplete = [], []
-    for part, flights in data.parts.items():
+    for part, flights in split.parts.items():
         counts = np.zeros((len(table), 2), int)
         for name, flight in flights.items():
             sparse, truths = layout.thin(flight)
@@ -39,22 +39,22 @@ def audit(data: Split) -> Audit:
     discrete = [
         channel
         for channel in layout.channels
-        if len(values := _first_values(data.train, channel)) > 1 and len(values) <= FEW_VALUES
+        if len(values := _first_values(split.train, channel)) > 1 and len(values) <= FEW_VALUES
     ]
     concerns = {
-        "Too few training samples to learn from, so left out": data.unusable,
+        "Too few training samples to learn from, so left out": split.unusable,
         "Flights with nothing to score in some channel": incomplete,
         "Flights at another rate than most, which cross_channel fills linearly": off_rate,
         "Channels with a handful of values, which interpolation will blur": discrete,
     }
     warnings = [f"{what}: {listing(names)}." for what, names in concerns.items() if names]
-    if len(data.records.flights) < 3:
+    if len(split.records.flights) < 3:
         warnings.append(
             "With fewer than three flights, consecutive pieces stand in for flights: "
             "that is too few to conclude anything about other flights."
         )
-    elif len(data.test) < MIN_UNITS:
-        warnings.append(f"Test flights: {len(data.test)}, too few to conclude anything.")
+    elif len(split.test) < MIN_UNITS:
+        warnings.append(f"Test flights: {len(split.test)}, too few to conclude anything.")
     return Audit(table.rename_axis("channel").reset_index(), warnings)
 
 
