@@ -112,6 +112,7 @@ def test_the_mlflow_ui_shows_and_compares_runs(run, output_dir, page):
         page.get_by_text("test/ap", exact=True).first.wait_for()
     finally:
         server.terminate()
-        server.communicate()
+        _, remarks = server.communicate()
+    assert "Traceback" not in remarks
     with pytest.raises(ProcessLookupError):
         os.killpg(server.pid, 0)

@@ -68,7 +68,10 @@ def test_a_signal_during_training_ends_the_run_as_killed(tmp_path, number):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_a_python_program_as_it_would_without_lightning(tmp_path, number):
-    script = f"import aeroprog; aeroprog.run('ae_cnn_bgru_a330', {LONG})"
+    script = (  # a process started in the background would otherwise ignore SIGINT
+        "import aeroprog, signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        f"aeroprog.run('ae_cnn_bgru_a330', {LONG})"
+    )
     program = subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, stderr=subprocess.PIPE)
     wait_for(lambda: list(tmp_path.glob("outputs/checkpoints/**/*.ckpt")))
     program.send_signal(number)

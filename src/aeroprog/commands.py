@@ -191,7 +191,10 @@ def ui(arguments: Namespace) -> None:
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
     server = ["ui", "--backend-store-uri", store.uri, "--workers", "1"]
     server += ["--host", "127.0.0.1", "--port", str(arguments.port)]
-    quiet = ["--no-serve-artifacts", "--uvicorn-opts", "--log-level warning"]
+    # MLflow's assistant pages, which we do not use, log tracebacks as the UI first loads.
+    level = "info" if os.environ.get("AEROPROG_DEBUG") else "critical"
+    os.environ.setdefault("PYTHONWARNINGS", "ignore")
+    quiet = ["--no-serve-artifacts", "--uvicorn-opts", f"--log-level {level}"]
     os.execv(sys.executable, [sys.executable, "-m", "mlflow", *server, *quiet])
 
 

@@ -116,14 +116,14 @@ def uncovered(
 
     A wait of up to `days` is always plausible.
     """
-    if len(times := removals.drop_duplicates()) < 10:  # too few to know their rate
+    if (intervals := len(times := removals.drop_duplicates()) - 1) < 2:
         return []
     first, last = times.min(), times.max()
-    # At a steady rate, a wait of ten mean intervals has a chance of under 1 in 800.
-    longest = max(10 * ((last - first) / (len(times) - 1)), pd.Timedelta(days=days))
+    # At a steady rate, as estimated from these intervals, a longer wait has a chance of 1 in 1,000.
+    longest = max((last - first).days * (1000 ** (1 / intervals) - 1), days)
     return [
         f"Gap: no removal between {begin:%Y-%m-%d} and {until:%Y-%m-%d}, so that time counts as "
         f"healthy. If the export does not cover it, set dataset.records_{edge}={day:%Y-%m-%d}."
         for edge, day, begin, until in [("start", first, start, first), ("end", last, last, end)]
-        if until - begin > longest
+        if (until - begin).days > longest
     ]
