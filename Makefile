@@ -25,6 +25,8 @@ reproduce: $(INSTALLED)
 bench: $(INSTALLED)
 	$(BIN)/python scripts/bench.py
 	$(BIN)/python scripts/bench_interfaces.py
+	$(BIN)/python scripts/bench_segmentation.py
+	$(BIN)/python scripts/bench_upsampling.py
 
 ui: $(INSTALLED)
 	$(BIN)/aeroprog ui

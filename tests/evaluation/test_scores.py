@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.metrics import average_precision_score, roc_auc_score
@@ -60,3 +61,10 @@ def test_calibration_recovers_known_probabilities_and_keeps_the_order():
     risk = Calibration.fit(rng.random(len(score)) < truth, score)(score)
     assert np.abs(risk - truth).mean() < 0.004
     assert (np.diff(risk) > 0).all()
+
+
+def test_alerting_on_every_step_is_not_cheap_for_being_one_long_episode():
+    curve = pd.DataFrame(
+        {"threshold": [2, 0.5, 0.1, 0], "missed": [4, 1, 0, 0], "false_alerts": [0, 2, 50, 1]}
+    )
+    assert choose_threshold(curve, Threshold(name="min_cost"), 1000) == 0.5

@@ -32,7 +32,7 @@ def threshold_curve(label: np.ndarray, score: np.ndarray) -> pd.DataFrame:
 
 def cost(curve: pd.DataFrame, rule: Threshold) -> pd.Series:
     """What the misses and false alerts cost at each threshold."""
-    return curve.missed * rule.miss_cost + curve.false_alerts * rule.false_alert_cost
+    return curve.missed * rule.miss_cost + _false_alerts(curve) * rule.false_alert_cost
 
 
 def choose_threshold(curve: pd.DataFrame, rule: Threshold, rows: int) -> float:
@@ -44,7 +44,11 @@ def choose_threshold(curve: pd.DataFrame, rule: Threshold, rows: int) -> float:
     elif rule.name == "min_cost":
         loss = cost(curve, rule)
     else:
-        # The running maximum, since episodes merge when nearly every row is an alert.
-        spent = curve.false_alerts.cummax() * 1000 / rows
+        spent = _false_alerts(curve) * 1000 / rows
         loss = curve.missed.where(spent <= rule.false_alerts_per_1000)
     return float(curve.threshold[loss.idxmin()])
+
+
+def _false_alerts(curve: pd.DataFrame) -> pd.Series:
+    """The running maximum. Episodes merge when nearly every row is an alert, which is no saving."""
+    return curve.false_alerts.cummax()

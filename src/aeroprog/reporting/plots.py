@@ -104,7 +104,7 @@ def threshold_and_cost(
 ) -> "Figure":
     """For each `threshold_curve`: its scores, and its cost beside that of doing nothing."""
     count = len(curves)
-    figure, axes = panels("threshold_and_cost", 2 * count, max(count, 2), 2.4, sharex=True)
+    figure, axes = panels("threshold_and_cost", 2 * count, max(count, 2), 2.4)
     for (title, curve), scores, costs in zip(curves.items(), axes, axes[count:], strict=False):
         total = cost(curve, rule)
         for metric in ("precision", "recall", "f1"):
