@@ -126,8 +126,8 @@ def measure(work: Workload, size: str, folder: Path) -> Iterator[tuple[str, dict
 
 
 def summarise(rows: pd.DataFrame) -> None:
-    runs = rows[rows.interface == "run"].drop(columns=["interface", "GB"])
-    show(runs.assign(seconds=runs.pop("seconds")).map(lambda v: f"{v:.1f}" if v != str(v) else v))
+    runs = rows[rows.interface == "run"].set_index(["study", "size"])
+    show(runs[["start-up", *STAGES, "seconds"]].map("{:.1f}".format).reset_index())
     costs = rows.set_index(["study", "interface", "size"])[["seconds", "GB"]].unstack(sort=False)
     table = costs.seconds.map("{:.1f} s, ".format) + costs.GB.map("{:.2f} GB".format)
     if {"paper", "10x"} <= set(table):

@@ -15,6 +15,7 @@ ROOT = _PACKAGE if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1]
 
 READ_BY_MODELS = ("loss", "merge_mode", "threshold", "horizon", "protocol", "trainer")
 GROUPS = ("experiment", "sweep", "dataset", "model", *READ_BY_MODELS)
+DECLARATIONS = ("study", "reads", "schedules", "ignores")  # keys that describe, and set nothing
 
 
 @dataclass

@@ -15,7 +15,7 @@ import yaml
 import aeroprog
 from aeroprog.catalogue import GROUPS, Catalogue
 from aeroprog.errors import UserError, unknown
-from aeroprog.outcome import Job, Outcome
+from aeroprog.outcome import Job, Outcome, has_store
 
 if TYPE_CHECKING:
     from aeroprog.config import Composer, Plan
@@ -172,8 +172,6 @@ def list_options(arguments: Namespace) -> None:
 
 
 def ui(arguments: Namespace) -> None:
-    from aeroprog.tracking import Store, has_store
-
     output_dir = Path(arguments.output_dir)
     if not has_store(output_dir):
         raise UserError(f"{output_dir} holds no runs. Train a model first, or set --output-dir.")
@@ -181,6 +179,8 @@ def ui(arguments: Namespace) -> None:
         socket.create_server(("127.0.0.1", arguments.port)).close()
     except (OSError, OverflowError):
         raise UserError(f"Port {arguments.port} is not free. Choose another with --port.") from None
+
+    from aeroprog.tracking import Store
 
     store = Store(output_dir)
     if store.uri.startswith("http"):

@@ -19,12 +19,11 @@ from omegaconf.errors import OmegaConfBaseException
 from platformdirs import user_cache_path
 
 from aeroprog import overrides as grammar
-from aeroprog.catalogue import GROUPS, READ_BY_MODELS, Catalogue
+from aeroprog.catalogue import DECLARATIONS, GROUPS, READ_BY_MODELS, Catalogue
 from aeroprog.errors import UserError, listing, unknown
 from aeroprog.outcome import PLACES, Job, Settings, key_of
 from aeroprog.settings import General, Horizon, Schedule, Threshold, check
 
-_DECLARATIONS = ("study", "reads", "schedules", "ignores")  # these describe, and set nothing
 _SHARED = {"trainer": Schedule, "threshold": Threshold, "horizon": Horizon}
 
 
@@ -149,14 +148,12 @@ class Composer:
         ):
             raise unknown("model for model.candidates named", name, fitting)
         models = {name: self._model(name) for name in names} or {chosen.model: base["model"]}
-        reads = [g for g in READ_BY_MODELS if any(g in model["reads"] for model in models.values())]
-        ignored = base["dataset"].get("ignores", ())
-        reads = [group for group in reads if group not in ignored]
+        reads = [g for g in READ_BY_MODELS if any(g in _reads(base, m) for m in models.values())]
         for group in reads:
             self._check_fit(group, chosen[group], study, chosen.dataset)
         for override in overrides:
             key = key_of(override)
-            if (group := key.partition(".")[0]) in ignored:
+            if (group := key.partition(".")[0]) in base["dataset"].get("ignores", ()):
                 unread[key] = UserError(
                     f"dataset={chosen.dataset} does not read {group}. Remove {override}."
                 )
@@ -200,6 +197,10 @@ def _plain(config: DictConfig) -> Any:
         raise UserError(f"{error.full_key}: {str(error).splitlines()[0]}") from None
 
 
+def _reads(base: Settings, model: Settings) -> list[str]:
+    return [group for group in model["reads"] if group not in base["dataset"].get("ignores", ())]
+
+
 def _settings(base: Settings, model: Settings) -> Settings:
     """What one model's job reads, checked."""
     general = {k: v for k, v in base.items() if k not in ("dataset", "model", *READ_BY_MODELS)}
@@ -211,14 +212,15 @@ def _settings(base: Settings, model: Settings) -> Settings:
     settings = vars(check(General, general, ""))
     for place in ("output_dir", "data_dir"):
         settings[place] = str(Path(settings[place]).expanduser().resolve())
-    reads = (group for group in model["reads"] if group not in base["dataset"].get("ignores", ()))
-    groups = {"dataset": base["dataset"], "model": model} | {group: base[group] for group in reads}
+    groups = {"dataset": base["dataset"], "model": model} | {
+        group: base[group] for group in _reads(base, model)
+    }
     if trainer := groups.get("trainer"):
         schedule = model["schedules"].get(trainer["name"], model["schedules"]["default"])
         groups["trainer"] = schedule | {k: v for k, v in trainer.items() if v is not None}
     for group, values in groups.items():
         if isinstance(values, dict):
-            values = {name: value for name, value in values.items() if name not in _DECLARATIONS}
+            values = {name: value for name, value in values.items() if name not in DECLARATIONS}
         if group in _SHARED:
             check(_SHARED[group], values, group)
         settings[group] = values

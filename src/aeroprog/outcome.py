@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -31,6 +32,10 @@ def digest(value: Any) -> str:
 
 def cache_dir(settings: Settings) -> str:
     return str(Path(settings["output_dir"]) / "cache")
+
+
+def has_store(output_dir: Path) -> bool:
+    return "MLFLOW_TRACKING_URI" in os.environ or (output_dir / "mlflow.db").exists()
 
 
 def local_artifacts(output_dir: Path, run_id: str) -> Path:

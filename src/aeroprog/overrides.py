@@ -11,7 +11,7 @@ from hydra.core.override_parser.types import Override, Quote, QuotedString, Valu
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf, open_dict
 
-from aeroprog.catalogue import GROUPS
+from aeroprog.catalogue import DECLARATIONS, GROUPS
 from aeroprog.errors import UserError, unknown
 from aeroprog.outcome import PLACES, flatten, key_of
 
@@ -116,7 +116,7 @@ def _is_place(key: str) -> bool:
 
 
 def _is_internal(key: str) -> bool:
-    return key.split(".")[1] in ("_target_", "study", "reads", "schedules", "ignores", "name")
+    return key.split(".")[1] in ("_target_", "name", *DECLARATIONS)
 
 
 def _check_type(key: str, value: Any, default: Any) -> None:

@@ -36,8 +36,8 @@ _METHOD = (
     "Intervals are not corrected for the number of claims.",
     "A claim holds if the interval lies above zero against every rival, and does not hold if it "
     f"lies below zero against any, or every seed is an exact tie. It is inconclusive otherwise, "
-    f"with under {MIN_SEEDS} seeds or "
-    f"{MIN_EVENTS} test events, or when a short schedule left the losing network still improving.",
+    f"with under {MIN_SEEDS} seeds or {MIN_EVENTS} test events, or when a short schedule left "
+    "the losing network still improving.",
 )
 
 

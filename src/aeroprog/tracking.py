@@ -23,17 +23,13 @@ from mlflow.exceptions import MlflowException
 
 from aeroprog.errors import UserError
 from aeroprog.journal import Curve
-from aeroprog.outcome import local_artifacts
+from aeroprog.outcome import has_store, local_artifacts
 
 RUN_FORMAT = "1"  # of the tags, metrics and artifacts of a run
 
 
 def store_uri(output_dir: Path) -> str:
     return os.environ.get("MLFLOW_TRACKING_URI") or _sqlite(output_dir / "mlflow.db")
-
-
-def has_store(output_dir: Path) -> bool:
-    return "MLFLOW_TRACKING_URI" in os.environ or (output_dir / "mlflow.db").exists()
 
 
 def _sqlite(path: Path) -> str:

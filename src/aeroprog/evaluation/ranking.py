@@ -1,7 +1,10 @@
 """Average precision and ROC AUC under many resamplings at once."""
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
+
+from aeroprog.evaluation.intervals import resample
 
 
 def ranking_draws(
@@ -27,6 +30,18 @@ def ranking_draws(
     with np.errstate(invalid="ignore", divide="ignore"):
         ap = np.nansum(positives * hits / (hits + false), 0) / hits[-1]
         auc = (positives * (false[-1] - false + negatives / 2)).sum(0) / (hits[-1] * false[-1])
+    return ap, auc
+
+
+def mean_ranking_draws(
+    label: pd.Series, score: pd.Series, units: pd.Series, groups: pd.Series
+) -> tuple[np.ndarray, np.ndarray]:
+    """AP and AUC under each resampling of `units`, as means over the groups that have them."""
+    unit, counts = resample(units)
+    labels, scores = label.to_numpy(), score.to_numpy()
+    members = groups.groupby(groups).indices.values()
+    draws = [ranking_draws(labels[i], scores[i], unit[i], counts) for i in members]
+    ap, auc = (pd.DataFrame([pair[k] for pair in draws]).mean().to_numpy() for k in (0, 1))
     return ap, auc
 
 

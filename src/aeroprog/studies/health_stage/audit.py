@@ -6,6 +6,7 @@ from aeroprog.dataset import uncovered
 from aeroprog.errors import listing
 from aeroprog.studies.health_stage.lives import elapsed
 from aeroprog.studies.health_stage.splits import Split, scoreable
+from aeroprog.studies.health_stage.stages import Stages
 from aeroprog.study import Audit
 
 FEW_REMOVALS = 10
@@ -36,10 +37,9 @@ def usable(split: Split) -> pd.DataFrame:
     return pd.DataFrame(counts)
 
 
-def shortfall(split: Split) -> str | None:
-    """Why no model can be trained and tested, if so."""
-    stages = split.stages
-    train, validation, test = usable(split).to_dict("records")
+def shortfall(counts: pd.DataFrame, stages: Stages) -> str | None:
+    """Why no model can be trained and tested on the `usable` counts, if so."""
+    train, validation, test = counts.to_dict("records")
     if not train["assets"] or not validation["assets"]:
         return "Two or more assets need readings before the test data, so that one can validate."
     if not train["removals"]:
@@ -58,7 +58,7 @@ def shortfall(split: Split) -> str | None:
 
 def audit(split: Split) -> Audit:
     records, stages, counts = split.records, split.stages, usable(split)
-    warnings = [problem] if (problem := shortfall(split)) else []
+    warnings = [problem] if (problem := shortfall(counts, stages)) else []
     warnings += [
         f"The {name} data has {removals} usable removals: too few to conclude anything."
         for name, removals in zip(counts["split"], counts["removals"], strict=True)

@@ -49,7 +49,7 @@ class Inputs:
         return Inputs(rows, values, trend, start, age, self.life_context)
 
     def possible(self, stages: Stages) -> np.ndarray:
-        return stages.possible(self.rows["remaining"].to_numpy(), self.rows["removed"].to_numpy())
+        return stages.possible_for(self.rows)
 
     def sequences(self) -> np.ndarray:
         """For a model with a memory of its own."""
@@ -194,9 +194,7 @@ def _forest_importance(
     """Each indicator's mean decrease in Gini impurity, over the rows whose stage is known."""
     from sklearn.ensemble import RandomForestClassifier
 
-    stage = known_stage(
-        stages.possible(*(train.rows[c].to_numpy() for c in ("remaining", "removed")))
-    )
+    stage = known_stage(stages.possible_for(train.rows))
     rows = np.random.default_rng(seed).permutation(np.flatnonzero(stage != UNKNOWN))[:FOREST_ROWS]
     # Deep trees would learn to recognise single lives, and any indicator does for that.
     forest = RandomForestClassifier(50, max_depth=4, max_samples=0.5, random_state=seed)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from aeroprog.errors import UserError
-from aeroprog.studies.health_stage.audit import shortfall
+from aeroprog.studies.health_stage.audit import shortfall, usable
 from aeroprog.studies.health_stage.features import Features, Inputs
 from aeroprog.studies.health_stage.splits import Split
 from aeroprog.studies.health_stage.stages import Stages
@@ -12,16 +12,19 @@ from aeroprog.studies.health_stage.stages import Stages
 @dataclass(frozen=True)
 class Data:
     split: Split
-    stages: Stages
     features: Features
     train: Inputs
     validation: Inputs
 
+    @property
+    def stages(self) -> Stages:
+        return self.split.stages
+
 
 def prepare(split: Split, paper: bool, seed: int) -> Data:
-    if problem := shortfall(split):
+    if problem := shortfall(usable(split), split.stages):
         raise UserError(problem)
     settings, cache = split.records.features, split.records.cache
     features = Features.fit(split.train, settings, split.stages, paper, seed, cache)
     train, validation = (features.transform(x, cache) for x in (split.train, split.validation))
-    return Data(split, split.stages, features, train, validation)
+    return Data(split, features, train, validation)

@@ -123,9 +123,7 @@ def scoreable(rows: pd.DataFrame, stages: Stages, end: pd.Timestamp | None) -> p
     Near the end of the records only early removals are known, so all of those rows are left out.
     """
     remaining, removed = rows["remaining"], rows["removed"]
-    stage = pd.Series(
-        known_stage(stages.possible(remaining.to_numpy(), removed.to_numpy())), rows.index
-    )
+    stage = pd.Series(known_stage(stages.possible_for(rows)), rows.index)
     known = stage != UNKNOWN
     if end is not None:
         known &= rows["time"] <= end - stages.reach * DAY

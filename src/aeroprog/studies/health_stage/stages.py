@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 UNKNOWN = -1
 
@@ -36,6 +37,10 @@ class Stages:
     @property
     def columns(self) -> list[str]:
         return [f"p_{stage}" for stage in range(self.count)]
+
+    def possible_for(self, rows: pd.DataFrame) -> np.ndarray:
+        """`possible`, for the rows of `Lives`."""
+        return self.possible(rows["remaining"].to_numpy(), rows["removed"].to_numpy())
 
     def possible(self, remaining: np.ndarray, removed: np.ndarray) -> np.ndarray:
         """(rows, stages): how much of each stage a row can be in, from 0 to 1.

@@ -5,8 +5,7 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from aeroprog.evaluation.intervals import resample
-from aeroprog.evaluation.ranking import ranking, ranking_draws
+from aeroprog.evaluation.ranking import mean_ranking_draws, ranking
 from aeroprog.studies.part_removal.predictions import at_horizon, curve_grid, horizons_of, spares_of
 
 PAPER_THRESHOLDS = (0.10, 0.25, 0.50)
@@ -46,14 +45,7 @@ def mean_auc(rows: pd.DataFrame) -> float:
 
 def score_draws(table: pd.DataFrame) -> np.ndarray:
     rows = table.dropna(subset="label")
-    unit, counts = resample(rows["asset"])
-    label, risk = rows["label"].to_numpy(), rows["risk"].to_numpy()
-    groups = rows.groupby("part_number").indices.values()
-    return (
-        pd.DataFrame(ranking_draws(label[i], risk[i], unit[i], counts)[1] for i in groups)
-        .mean()
-        .to_numpy()
-    )
+    return mean_ranking_draws(rows["label"], rows["risk"], rows["asset"], rows["part_number"])[1]
 
 
 def alert_scores(rows: pd.DataFrame, alert: pd.Series) -> pd.DataFrame:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from aeroprog.evaluation.intervals import from_draws, resample
-from aeroprog.evaluation.ranking import ranking_draws
+from aeroprog.evaluation.ranking import mean_ranking_draws, ranking_draws
 from aeroprog.evaluation.thresholds import threshold_curve
 
 _TOTALS = ("caught", "removals")  # summed over components; the other metrics are averaged
@@ -116,10 +116,6 @@ def metrics(predictions: pd.DataFrame) -> dict[str, float]:
     return scores
 
 
-def score_draws(predictions: pd.DataFrame) -> np.ndarray:
+def score_draws(rows: pd.DataFrame) -> np.ndarray:
     """Mean AP under each resampling of the aircraft."""
-    unit, counts = resample(predictions.asset)
-    label, score = predictions.label.to_numpy(), predictions.score.to_numpy()
-    groups = predictions.groupby("component").indices.values()
-    draws = (ranking_draws(label[i], score[i], unit[i], counts)[0] for i in groups)
-    return pd.DataFrame(draws).mean().to_numpy()
+    return mean_ranking_draws(rows.label, rows.score, rows.asset, rows.component)[0]

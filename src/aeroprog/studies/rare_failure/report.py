@@ -69,8 +69,8 @@ def sections(
             "Alerts",
             f"An alert is right if the component is removed unscheduled within "
             f"{fitted.reach(horizon)}. Consecutive alerts are one episode, and count as "
-            "one alert. Brackets are 95% "
-            f"intervals from resampling aircraft. The thresholds follow threshold={rule.name}.",
+            "one alert. Brackets are 95% intervals from resampling aircraft. "
+            f"The thresholds follow threshold={rule.name}.",
             events,
             figures.one_aircraft(models["this model"], chosen),
         ),
