@@ -126,4 +126,6 @@ def test_a_real_flight_agrees_with_its_recorders_phases(discretes, public):
     descent = ["descent", "descent_start", "descent_middle", "approach", "landing"]
     ours = pd.Series(regimes).map({"climb": 4, "cruise": 5} | dict.fromkeys(descent, 6))
     phase = read(Channels(altitude="PH", pairs=channels.pairs))["PH"]
-    assert (ours == phase)[np.isin(phase, [4, 5, 6])].mean() >= 0.93
+    agreement = (ours == phase)[np.isin(phase, [4, 5, 6])].mean()
+    print(f"agreement with {len(discretes)} discretes: {agreement:.1%}")  # the docs cite it
+    assert agreement >= 0.93
