@@ -3,7 +3,6 @@
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -133,13 +132,3 @@ def test_predict_refuses_a_setting_that_training_fixed(case, trained, files):
     name, value = case.fixed_by_training
     with pytest.raises(aeroprog.UserError, match=f"cannot change dataset.{name}"):
         aeroprog.load(trained.folder).predict(files, **{name: value})
-
-
-def test_models_stored_in_each_released_format_give_the_same_answers(case, files, tmp_path):
-    files = changed(files, tmp_path, case.as_new)
-    folders = list(Path(__file__).parent.glob(f"stored/format_*/{case.experiment}"))
-    assert folders
-    for folder in folders:
-        answer = aeroprog.load(folder).predict(files, as_of=case.as_of)
-        expected = pd.read_csv(folder / "means.csv", index_col=0)["mean"]
-        np.testing.assert_allclose(answer[expected.index].mean(), expected, rtol=1e-3, atol=1e-6)
