@@ -12,7 +12,6 @@ import sklearn  # noqa: F401  (its OpenMP must be loaded for threadpool_limits t
 import yaml
 from threadpoolctl import threadpool_limits
 
-from aeroprog import storage
 from aeroprog.build import build_dataset, build_model, build_study
 from aeroprog.dataset import Dataset, Records
 from aeroprog.evaluation.intervals import from_draws
@@ -22,6 +21,7 @@ from aeroprog.outcome import Job, Outcome, Settings
 from aeroprog.predictor import Predictor
 from aeroprog.reporting import plots, sections
 from aeroprog.reporting.page import Section, write_page
+from aeroprog.saving.writer import save
 from aeroprog.study import Study
 from aeroprog.tables.writing import write_csv
 
@@ -179,7 +179,7 @@ class _Execution:
                 description=description,
                 origin=self.dataset.origin,
             )
-            storage.save(predictor, folder / "model")
+            save(predictor, folder / "model")
         summary["scores"] = {job.choices["model"]: self._headline(metrics, "test/")}
         if not job.settings["report"]:
             return metrics

@@ -8,12 +8,13 @@ from typing import Any
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from aeroprog import storage
 from aeroprog.dataset import Dataset, DatedDataset, Origin
 from aeroprog.errors import UserError, listing, unknown
 from aeroprog.reporting import plots
 from aeroprog.reporting.page import write_page
 from aeroprog.reporting.sections import findings_section, origin_banner
+from aeroprog.saving.index import INDEX
+from aeroprog.saving.reader import load
 from aeroprog.settings import check
 from aeroprog.study import Forecast, Study
 from aeroprog.tables.dates import read_moment
@@ -39,9 +40,9 @@ class Predictor:
     def open(cls, folder: Path) -> "Predictor":
         """Load a model's folder, or the one in a run's artifacts."""
         for place in (folder, folder / "model"):
-            if (place / storage.INDEX).is_file():
-                return storage.load(place)
-        raise UserError(f"{folder} is not a saved model: it has no {storage.INDEX}.")
+            if (place / INDEX).is_file():
+                return load(place)
+        raise UserError(f"{folder} is not a saved model: it has no {INDEX}.")
 
     def predict(
         self,

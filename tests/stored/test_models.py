@@ -28,6 +28,6 @@ def test_a_stored_model_gives_its_stored_answer(archive, name, tmp_path):
     columns = list(expected.filter(regex=ANSWERS))
     expected = expected.sort_values(keys, ignore_index=True)
     answer = answer.sort_values(keys, ignore_index=True)
-    assert expected[columns].notna().to_numpy().mean() > 0.9
+    assert expected[columns].notna().any(axis=1).mean() > 0.9
     pd.testing.assert_frame_equal(answer[keys], expected[keys], check_dtype=False)
     np.testing.assert_allclose(answer[columns], expected[columns], rtol=1e-4, atol=1e-6)

@@ -1,11 +1,13 @@
 """The models to beat: class frequencies, and gradient boosting."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
+from scipy.special import expit
 
+from aeroprog.estimators.trees import BoostedTrees
 from aeroprog.studies.health_stage.features import Inputs
 from aeroprog.studies.health_stage.fitted import Model, Trained
 from aeroprog.studies.health_stage.preparation import Data
@@ -69,15 +71,15 @@ class GradientBoosting(Model):
         )
         x_val, y_val, weight_val = examples(validation)
         trees.fit(*examples(train), X_val=x_val, y_val=y_val, sample_weight_val=weight_val)
-        return FittedBoosting(self.spans, trees)
+        return FittedBoosting(self.spans, BoostedTrees.of(trees))
 
 
 @dataclass
 class FittedBoosting(Trained):
     spans: list[int]
-    trees: Any  # scikit-learn's
+    trees: BoostedTrees
 
     def probabilities(self, inputs: Inputs, stages: Stages) -> np.ndarray:
         x = inputs.drifts(self.spans)
         asked = (np.column_stack([x, np.full(len(x), k)]) for k in range(stages.count - 1))
-        return from_hazards(np.column_stack([self.trees.predict_proba(x)[:, 1] for x in asked]))
+        return from_hazards(np.column_stack([expit(self.trees.raw(x)) for x in asked]))

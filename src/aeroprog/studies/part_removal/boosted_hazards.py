@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
-from sklearn.ensemble import HistGradientBoostingRegressor
 
+from aeroprog.estimators.trees import BoostedTrees
 from aeroprog.studies.part_removal.features import Features
 from aeroprog.studies.part_removal.fitted import Model
 from aeroprog.studies.part_removal.splits import Split
@@ -25,14 +25,14 @@ class FittedHazards(SurvivalModel):
     weibull: WeibullTable
     features: Features
     band_starts: np.ndarray
-    trees: dict[str, HistGradientBoostingRegressor]
+    trees: dict[str, BoostedTrees]
 
     def hazards(self, parts: pd.DataFrame, times: np.ndarray) -> np.ndarray:
         total = np.zeros((len(parts), len(self.causes), times.shape[1]))
         for rows, inputs, hazards, _ in self._bands(parts, times):
             for index, cause in enumerate(self.causes):
                 if cause in self.trees:
-                    hazards[:, index] *= self.trees[cause].predict(inputs)[:, None]
+                    hazards[:, index] *= np.exp(self.trees[cause].raw(inputs))[:, None]
             total[rows] += hazards
         return total
 
@@ -74,6 +74,8 @@ class BoostedHazards(Model):
     depth: PositiveInt
 
     def fit(self, data: Split) -> FittedHazards:
+        from sklearn.ensemble import HistGradientBoostingRegressor
+
         train, validation = data.train.lives, data.validation.lives
         removal_ages = train.loc[train["cause"] != "", "exit"]
         starts = np.unique([0.0, *removal_ages.quantile(np.arange(1, self.bands) / self.bands)])
@@ -85,7 +87,7 @@ class BoostedHazards(Model):
             ).any():
                 continue
             inputs, ratio, weight = fitted.counts(validation, cause)
-            fitted.trees[cause] = HistGradientBoostingRegressor(
+            booster = HistGradientBoostingRegressor(
                 loss="poisson",
                 max_depth=self.depth,
                 max_iter=200,
@@ -95,4 +97,5 @@ class BoostedHazards(Model):
                 early_stopping=True,
                 random_state=self.seed,
             ).fit(*fitted.counts(train, cause), X_val=inputs, y_val=ratio, sample_weight_val=weight)
+            fitted.trees[cause] = BoostedTrees.of(booster)
         return fitted

@@ -6,7 +6,7 @@ is a sum of class probabilities, and never falls as the horizon grows.
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,8 @@ from pydantic import PositiveInt
 
 from aeroprog import settings
 from aeroprog.errors import UserError
+from aeroprog.estimators import trees
+from aeroprog.estimators.neighbours import NearestNeighbours
 from aeroprog.studies.part_removal.features import Features
 from aeroprog.studies.part_removal.fitted import Model, Trained
 from aeroprog.studies.part_removal.splits import Split
@@ -21,6 +23,8 @@ from aeroprog.studies.part_removal.splits import Split
 # A part number with fewer training rows is left to the pooled classifier.
 MIN_OWN_ROWS = 10
 FORECAST_LEAF, FORECAST_ROWS = 20, 5000
+
+Estimator = trees.Forest | NearestNeighbours
 
 
 class Code(Protocol):
@@ -32,8 +36,8 @@ class Code(Protocol):
 class FittedClassifier(Trained):
     features: Features
     code: Code | None
-    pooled: Any
-    by_part_number: dict[str, Any]
+    pooled: Estimator
+    by_part_number: dict[str, Estimator]
 
     def inputs(self, parts: pd.DataFrame) -> np.ndarray:
         scaled = self.features.transform(parts)
@@ -45,8 +49,8 @@ class FittedClassifier(Trained):
         own = parts["part_number"].where(parts["part_number"].isin(self.by_part_number), "")
         for name, rows in own.groupby(own).indices.items():
             estimator = self.by_part_number.get(str(name), self.pooled)
-            within = estimator.classes_[:, None] >= np.arange(len(horizons), 0, -1)
-            risks[rows] = estimator.predict_proba(inputs[rows]) @ within
+            within = estimator.classes[:, None] >= np.arange(len(horizons), 0, -1)
+            risks[rows] = estimator.probabilities(inputs[rows]) @ within
         # Rounding keeps 3 votes in 10 equal to 0.3, in whatever order they were added.
         return risks.round(12)
 
@@ -58,8 +62,8 @@ class Classifier(Model):
     max_rows: PositiveInt | None  # training rows, drawn at random
 
     @abstractmethod
-    def estimator(self, rows: int) -> Any:
-        """A new scikit-learn classifier for this many training rows."""
+    def estimator(self, inputs: np.ndarray, classes: np.ndarray) -> Estimator:
+        """A classifier fitted on these rows."""
 
     def code(self, features: Features, data: Split) -> Code | None:
         return None
@@ -79,17 +83,14 @@ class Classifier(Model):
                 "classifier needs both kinds. Use more records, a longer horizon, or model=weibull."
             )
         features = Features.fit(parts, data.task.current_features)
-        fitted = FittedClassifier(
-            features, self.code(features, data), self.estimator(len(parts)), {}
-        )
-        inputs = fitted.inputs(parts)
-        fitted.pooled.fit(inputs, classes)
+        code = self.code(features, data)
+        scaled = features.transform(parts)
+        inputs = code(scaled)[0] if code else scaled
+        fitted = FittedClassifier(features, code, self.estimator(inputs, classes), {})
         if self.per_part_number:
             for name, rows in parts.groupby("part_number").indices.items():
                 if len(rows) >= MIN_OWN_ROWS:
-                    fitted.by_part_number[str(name)] = self.estimator(len(rows)).fit(
-                        inputs[rows], classes[rows]
-                    )
+                    fitted.by_part_number[str(name)] = self.estimator(inputs[rows], classes[rows])
         return fitted
 
 
@@ -97,20 +98,19 @@ class Classifier(Model):
 class Neighbours(Classifier):
     neighbours: PositiveInt
 
-    def estimator(self, rows: int) -> Any:
-        from sklearn.neighbors import KNeighborsClassifier
-
-        return KNeighborsClassifier(min(self.neighbours, rows), algorithm="brute")
+    def estimator(self, inputs: np.ndarray, classes: np.ndarray) -> Estimator:
+        return NearestNeighbours(inputs, classes, min(self.neighbours, len(inputs)))
 
 
 @dataclass(kw_only=True)
 class Tree(Classifier):
     depth: PositiveInt
 
-    def estimator(self, rows: int) -> Any:
+    def estimator(self, inputs: np.ndarray, classes: np.ndarray) -> Estimator:
         from sklearn.tree import DecisionTreeClassifier
 
-        return DecisionTreeClassifier(max_depth=self.depth, random_state=self.seed)
+        tree = DecisionTreeClassifier(max_depth=self.depth, random_state=self.seed)
+        return trees.Forest.of(tree.fit(inputs, classes))
 
 
 @dataclass(kw_only=True)
@@ -122,13 +122,15 @@ class Forest(Classifier):
     min_leaf: PositiveInt | None
     rows_per_tree: PositiveInt | None
 
-    def estimator(self, rows: int) -> Any:
+    def estimator(self, inputs: np.ndarray, classes: np.ndarray) -> Estimator:
         from sklearn.ensemble import RandomForestClassifier
 
+        rows = len(inputs)
         leaf, drawn = (1, rows) if self.protocol == "paper" else (FORECAST_LEAF, FORECAST_ROWS)
-        return RandomForestClassifier(
+        forest = RandomForestClassifier(
             self.trees,
             min_samples_leaf=self.min_leaf or leaf,
             max_samples=min(self.rows_per_tree or drawn, rows),
             random_state=self.seed,
         )
+        return trees.Forest.of(forest.fit(inputs, classes))

@@ -133,7 +133,7 @@ def _importances(model: FittedClassifier, data: Split) -> Section:
         "rise in validation Brier score when shuffled": pd.Series(shuffled, dtype=float)
         - brier(rows)
     }
-    if (impurity := getattr(model.pooled, "feature_importances_", None)) is not None:
+    if (impurity := getattr(model.pooled, "importances", None)) is not None:
         units = [f"code {unit}" for unit in range(len(impurity))]
         ranked["share of the reduction in impurity"] = pd.Series(
             impurity, units if model.code else model.features.names

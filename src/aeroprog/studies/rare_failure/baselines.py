@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
+from aeroprog.estimators.trees import BoostedTrees
 from aeroprog.evaluation.ranking import ranking
 from aeroprog.studies.rare_failure.features import Steps, Task
 from aeroprog.studies.rare_failure.fitted import Model, Trained
@@ -87,15 +88,12 @@ class MessageBoosting(Model, Trained):
                 y_val=positive[held],
                 sample_weight_val=held_weights,
             )
-            self.boosters.append(booster)
+            self.boosters.append(BoostedTrees.of(booster))
         return self
 
     def score(self, steps: Steps, rows: np.ndarray) -> np.ndarray:
         scores = [
-            [
-                booster.decision_function(self._inputs(steps, part, i))
-                for part in chunks(rows, 100_000)
-            ]
+            [booster.raw(self._inputs(steps, part, i)) for part in chunks(rows, 100_000)]
             for i, booster in enumerate(self.boosters)
         ]
         return np.stack([np.concatenate(parts) for parts in scores], 1)
