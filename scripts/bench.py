@@ -13,8 +13,8 @@ import pandas as pd
 import torch
 
 import aeroprog
-from aeroprog.config import Composer
-from aeroprog.terminal import show
+from aeroprog.cli.terminal import show
+from aeroprog.config.composer import Composer
 
 SEEDS = [41, 42, 43]  # which nothing was tuned to
 ALL_THREADS = torch.get_num_threads()

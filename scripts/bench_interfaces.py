@@ -17,10 +17,10 @@ from time import perf_counter
 import pandas as pd
 import psutil
 
-from aeroprog.build import build_dataset
-from aeroprog.config import Composer
-from aeroprog.terminal import show
-from aeroprog.tracking import Store
+from aeroprog.cli.terminal import show
+from aeroprog.config.composer import Composer
+from aeroprog.runs.build import build_dataset
+from aeroprog.runs.tracking import Store
 
 SEED = "seed=41"  # nothing was tuned to it, or to the fleets' shapes below
 SIZES = {"small": 0.2, "paper": 1, "10x": 10}

@@ -4,7 +4,7 @@ from timeit import timeit
 
 from ruptures import KernelCPD
 
-from aeroprog.studies.health_stage.simulator import CHANNELS, simulate
+from aeroprog.studies.health_stage.datasets.simulator import CHANNELS, simulate
 from aeroprog.tables.findings import Findings
 
 if __name__ == "__main__":

@@ -4,9 +4,9 @@ from time import perf_counter
 
 import numpy as np
 
-from aeroprog.build import build_dataset, build_model, build_study
-from aeroprog.config import Composer
-from aeroprog.studies.upsampling.simulator import simulate_sortie
+from aeroprog.config.composer import Composer
+from aeroprog.runs.build import build_dataset, build_model, build_study
+from aeroprog.studies.upsampling.datasets.simulator import simulate_sortie
 
 if __name__ == "__main__":
     job = Composer().job(["+experiment=bilstm_sorties", "model=cross_channel", "trainer=smoke"])

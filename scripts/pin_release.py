@@ -18,8 +18,8 @@ import numpy as np
 import pandas as pd
 
 import aeroprog
-from aeroprog.build import build_dataset
-from aeroprog.config import Composer
+from aeroprog.config.composer import Composer
+from aeroprog.runs.build import build_dataset
 
 SHORT = "trainer.epochs=4 trainer.max_batches=20"
 TINY_GRU = f"{SHORT} model.hidden=4 model.window=6"

@@ -2,7 +2,7 @@ from hashlib import sha256
 
 import pytest
 
-from aeroprog.cache import Cache
+from aeroprog.core.cache import Cache
 from aeroprog.errors import UserError
 
 

@@ -3,10 +3,10 @@ import sys
 
 import pytest
 
-from aeroprog.build import build_dataset, build_model, build_study
-from aeroprog.catalogue import Catalogue
-from aeroprog.config import Composer
+from aeroprog.config.catalogue import Catalogue
+from aeroprog.config.composer import Composer
 from aeroprog.errors import UserError
+from aeroprog.runs.build import build_dataset, build_model, build_study
 
 CATALOGUE = Catalogue()
 EXPERIMENT_OF = {

@@ -14,9 +14,9 @@ import pandas as pd
 import pytest
 
 import aeroprog
-from aeroprog.build import build_dataset
-from aeroprog.catalogue import Catalogue
-from aeroprog.config import Composer
+from aeroprog.config.catalogue import Catalogue
+from aeroprog.config.composer import Composer
+from aeroprog.runs.build import build_dataset
 from tests.case import STUDIES, case_of
 from tests.shell import QUICK, call, run_id, start, wait_for
 

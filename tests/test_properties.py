@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import aeroprog
-from aeroprog.build import build_dataset, build_study
-from aeroprog.config import Composer
+from aeroprog.config.composer import Composer
+from aeroprog.runs.build import build_dataset, build_study
 from tests.case import STUDIES, case_of
 
 

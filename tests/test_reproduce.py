@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
 
-from aeroprog.catalogue import Catalogue
-from aeroprog.config import Composer
-from aeroprog.reporting.claims import Paper
-from aeroprog.reproduce import reproduce
+from aeroprog.claims.reproduce import reproduce
+from aeroprog.claims.schema import Paper
+from aeroprog.config.catalogue import Catalogue
+from aeroprog.config.composer import Composer
 from aeroprog.settings import check
 
 CLAIMS = """

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 from mlflow import MlflowClient
 
-from aeroprog.build import build_dataset
-from aeroprog.config import Composer
-from aeroprog.fingerprint import data_fingerprint, job_key
-from aeroprog.tracking import Store, store_uri
+from aeroprog.config.composer import Composer
+from aeroprog.runs.build import build_dataset
+from aeroprog.runs.fingerprint import data_fingerprint, job_key
+from aeroprog.runs.tracking import Store, store_uri
 from tests.shell import QUICK, call, run_id, start, statuses, wait_for
 
 LONG = ["dataset=toy_sequence", "model=bgru", "trainer=paper", "trainer.patience=200"]

@@ -1,6 +1,6 @@
 # Your installation records, or the paper's installed and maintenance tables.
 defaults: [_files, _parts, _self_]
-_target_: aeroprog.studies.part_removal.datasets.OwnParts
+_target_: aeroprog.studies.part_removal.datasets.own.OwnParts
 study: part_removal
 still_installed: null  # a removal date that stands for "not removed"
 scheduled_reasons: [scheduled]

@@ -1,4 +1,4 @@
 # Your own flights, one file each: time and numeric channels.
 defaults: [_files, _signals, _self_]
-_target_: aeroprog.studies.upsampling.datasets.OwnSignals
+_target_: aeroprog.studies.upsampling.datasets.own.OwnSignals
 study: upsampling

@@ -1,6 +1,6 @@
 # A simulated A330 fleet, with the paper's size and share of failures.
 defaults: [_logs, _self_]
-_target_: aeroprog.studies.rare_failure.datasets.SimulatedLogs
+_target_: aeroprog.studies.rare_failure.datasets.own.SimulatedLogs
 study: rare_failure
 shares: {4000KS: 0.0043, 4000HA: 0.0047, 438HC: 0.0044}  # of legs within ten of a failure (published)
 aircraft: 60  # published

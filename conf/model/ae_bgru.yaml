@@ -1,6 +1,6 @@
 # The autoencoder's code and error feed a bidirectional GRU.
 defaults: [gru, _self_]
-_target_: aeroprog.studies.rare_failure.models.AeBgru
+_target_: aeroprog.studies.rare_failure.models.paper.AeBgru
 study: rare_failure
 reads: [loss, merge_mode, trainer, threshold, horizon, protocol]
 encoder_sizes: [64, 32]

@@ -1,5 +1,5 @@
 # The autoencoder's reconstruction error alone.
-_target_: aeroprog.studies.rare_failure.models.AeDetector
+_target_: aeroprog.studies.rare_failure.models.paper.AeDetector
 study: rare_failure
 reads: [trainer, threshold, horizon, protocol]
 windows: [1, 3, 10, 20]  # steps to sum over; validation data chooses

@@ -1,5 +1,5 @@
 # Ours: a ridge filter and a small network correct the linear fill, from all channels.
-_target_: aeroprog.studies.upsampling.cross_channel.CrossChannel
+_target_: aeroprog.studies.upsampling.models.cross_channel.CrossChannel
 study: upsampling
 reads: [loss, trainer, protocol]
 context: 4  # intervals seen to each side

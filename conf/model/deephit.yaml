@@ -1,5 +1,5 @@
 # The paper's survival network: a shared part, and one for each cause of removal.
-_target_: aeroprog.studies.part_removal.deephit.DeepHit
+_target_: aeroprog.studies.part_removal.models.deephit.DeepHit
 study: part_removal
 reads: [threshold, horizon, protocol, loss, trainer]
 width: 64

@@ -1,5 +1,5 @@
 # The eight samples nearest in time, weighted by inverse distance.
-_target_: aeroprog.studies.upsampling.baselines.Neighbours
+_target_: aeroprog.studies.upsampling.models.baselines.Neighbours
 study: upsampling
 reads: [protocol]
 k: 8

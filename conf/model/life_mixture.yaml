@@ -1,5 +1,5 @@
 # Ours: small networks on smoothed indicators that give the distribution of remaining life.
-_target_: aeroprog.studies.health_stage.life_mixture.LifeMixtureModel
+_target_: aeroprog.studies.health_stage.models.life_mixture.LifeMixtureModel
 study: health_stage
 reads: [horizon, protocol, trainer]
 spans: [10, 30, 90]  # of the moving averages, in readings

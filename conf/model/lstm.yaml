@@ -1,5 +1,5 @@
 # A linear fill, refined by five LSTM layers.
-_target_: aeroprog.studies.upsampling.models.LinearThenLSTM
+_target_: aeroprog.studies.upsampling.models.paper.LinearThenLSTM
 study: upsampling
 reads: [loss, trainer, protocol]
 bidirectional: false

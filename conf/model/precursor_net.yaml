@@ -1,6 +1,6 @@
 # Ours: a small network on each component's precursor codes, part ages and asset attributes.
 defaults: [_log_network, _self_]
-_target_: aeroprog.studies.rare_failure.precursor_net.PrecursorNet
+_target_: aeroprog.studies.rare_failure.models.precursor_net.PrecursorNet
 study: rare_failure
 reads: [loss, trainer, threshold, horizon, protocol]
 codes: 8  # those most over-represented before the component's failures

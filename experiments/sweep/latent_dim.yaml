@@ -1,5 +1,5 @@
 # The autoencoder's latent size against none: reconstruction error and AUC, rare part numbers apart.
-_target_: aeroprog.studies.part_removal.sweeps.LatentDimSweep
+_target_: aeroprog.studies.part_removal.results.sweeps.LatentDimSweep
 title: Latent size
 jobs:
   - +experiment=latent_forest_mro model.latent_dim=8,16,32,64,null seed=0,1,2 report=false

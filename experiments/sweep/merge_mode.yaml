@@ -1,5 +1,5 @@
 # The four merges and both single directions, on the toy series and the A330 log.
-_target_: aeroprog.studies.rare_failure.sweeps.MergeModeSweep
+_target_: aeroprog.studies.rare_failure.results.sweeps.MergeModeSweep
 title: Merge modes
 metrics: [test/ap, test/auc, test/brier, time/fit_s]
 jobs:

@@ -1,5 +1,5 @@
 # The paper's six upsampling methods, forward fill and ours, with the winner on each channel.
-_target_: aeroprog.studies.upsampling.sweeps.PerAxisSweep
+_target_: aeroprog.studies.upsampling.results.sweeps.PerAxisSweep
 title: Upsampling methods by channel
 jobs:
   - >-

@@ -12,7 +12,7 @@ import torchtuples
 from stock.common import Match
 from torch import Tensor, nn
 
-from aeroprog.studies.part_removal.public import SYNTHETIC
+from aeroprog.studies.part_removal.datasets.public import SYNTHETIC
 
 WIDTH, CAUSES = 64, (1, 2)
 

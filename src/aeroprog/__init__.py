@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 from aeroprog.errors import UserError
 
 if TYPE_CHECKING:
-    from aeroprog.outcome import Outcome
+    from aeroprog.core.outcome import Outcome
     from aeroprog.predictor import Predictor
 
 __all__ = ["UserError", "load", "run"]
@@ -32,18 +32,18 @@ def run(
     experiment: str, overrides: Sequence[str] = (), config_dir: str | Path | None = None
 ) -> "Outcome":
     """Train and test one job, as `aeroprog run +experiment=NAME OVERRIDES...` does."""
-    from aeroprog.config import Composer
+    from aeroprog.config.composer import Composer
 
     (job,) = Composer(config_dir).plan([f"+experiment={experiment}", *overrides]).jobs
 
-    from aeroprog.job import execute
+    from aeroprog.runs.execute import execute
 
     return execute(job)
 
 
 def load(model: str | Path, output_dir: str | Path = "outputs") -> "Predictor":
     """Open a trained model by its run id, or by the path of its folder."""
-    from aeroprog.outcome import local_artifacts
+    from aeroprog.core.places import local_artifacts
     from aeroprog.predictor import Predictor
 
     # A model that is on this disk opens without MLflow, which takes seconds to load.
@@ -51,6 +51,6 @@ def load(model: str | Path, output_dir: str | Path = "outputs") -> "Predictor":
         if folder.exists():
             return Predictor.open(folder)
 
-    from aeroprog.tracking import find_model
+    from aeroprog.runs.tracking import find_model
 
     return Predictor.open(find_model(str(model), Path(output_dir)))

@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from aeroprog.dataset import Dataset, DatedDataset, Origin
+from aeroprog.core.dataset import Dataset, DatedDataset, Origin
+from aeroprog.core.study import Forecast, Study
 from aeroprog.errors import UserError, listing, unknown
 from aeroprog.reporting import plots
 from aeroprog.reporting.page import write_page
@@ -16,7 +17,6 @@ from aeroprog.reporting.sections import findings_section, origin_banner
 from aeroprog.saving.index import INDEX
 from aeroprog.saving.reader import load
 from aeroprog.settings import check
-from aeroprog.study import Forecast, Study
 from aeroprog.tables.dates import read_moment
 from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Source

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from aeroprog.evaluation.verdicts import FAILS, HOLDS, INCONCLUSIVE, Contest, judge
+from aeroprog.claims.verdicts import FAILS, HOLDS, INCONCLUSIVE, Contest, judge
 
 CLEAR = np.array([0.10, 0.11, 0.12])
 

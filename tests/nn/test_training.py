@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from aeroprog.journal import Curve, Journal
+from aeroprog.core.journal import Curve, Journal
 from aeroprog.nn.losses import class_loss
 from aeroprog.nn.training import Batches, fit
 from aeroprog.settings import ClassLoss, Schedule

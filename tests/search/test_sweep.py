@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 import aeroprog
-from aeroprog.config import Composer
+from aeroprog.config.composer import Composer
+from aeroprog.core.outcome import Outcome
 from aeroprog.errors import UserError
-from aeroprog.outcome import Outcome
-from aeroprog.runner import run_sweep
+from aeroprog.runs.launcher import run_sweep
 from aeroprog.settings import build
 
 SEARCH = [

@@ -14,7 +14,7 @@ import torch
 from pytorch_lightning.plugins.environments import LightningEnvironment
 from torch import Tensor, nn
 
-from aeroprog import journal
+from aeroprog.core import journal
 from aeroprog.errors import UserError
 from aeroprog.settings import Schedule
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from aeroprog.core.journal import Curve
 from aeroprog.evaluation.thresholds import cost
-from aeroprog.journal import Curve
 from aeroprog.settings import Threshold
 
 if TYPE_CHECKING:

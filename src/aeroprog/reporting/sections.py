@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from aeroprog.core.journal import Curve
 from aeroprog.evaluation.intervals import Interval
-from aeroprog.journal import Curve
 from aeroprog.reporting import plots
 from aeroprog.reporting.page import Section
 from aeroprog.settings import Threshold

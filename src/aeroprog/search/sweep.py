@@ -10,14 +10,15 @@ import numpy as np
 import pandas as pd
 from pydantic import PositiveFloat
 
+from aeroprog.config.overrides import experiment_file
+from aeroprog.core.job import key_of
+from aeroprog.core.outcome import Outcome
+from aeroprog.core.sweep import Launch, Summary, Sweep
 from aeroprog.errors import UserError
-from aeroprog.outcome import Outcome, key_of
-from aeroprog.overrides import experiment_file
 from aeroprog.reporting import plots
 from aeroprog.reporting.page import Section
 from aeroprog.search.genetic import GeneticAlgorithm, Scorer, Trial
 from aeroprog.search.space import Gene, Settings
-from aeroprog.sweep import Launch, Summary, Sweep
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

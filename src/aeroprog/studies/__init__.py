@@ -1,1 +1,1 @@
-"""The four studies. Each fulfils `aeroprog.study.Study`, and none imports another."""
+"""The four studies. Each fulfils `aeroprog.core.study.Study`, and none imports another."""

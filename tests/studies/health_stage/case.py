@@ -1,4 +1,4 @@
-from aeroprog.studies.health_stage.simulator import PAIRS
+from aeroprog.studies.health_stage.datasets.simulator import PAIRS
 from tests.case import Case, rewrite, shuffle_tables
 
 T = "2017-12-01"

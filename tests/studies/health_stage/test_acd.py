@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aeroprog.studies.health_stage.acd import monotone_trend, past_trend, trends
+from aeroprog.studies.health_stage.problem.acd import monotone_trend, past_trend, trends
 
 
 @pytest.mark.parametrize("slope", [2.0, -0.01])

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aeroprog.cache import Cache
+from aeroprog.core.cache import Cache
 from aeroprog.errors import UserError
-from aeroprog.studies.health_stage import flights
-from aeroprog.studies.health_stage.datasets import OwnFlights
-from aeroprog.studies.health_stage.flights import Channels, flight_means
-from aeroprog.studies.health_stage.recordings import Format, recorded_flights
-from aeroprog.studies.health_stage.segmentation import REGIMES
-from aeroprog.studies.health_stage.simulator import CHANNELS, simulate
+from aeroprog.studies.health_stage.datasets import flights
+from aeroprog.studies.health_stage.datasets.flights import Channels, flight_means
+from aeroprog.studies.health_stage.datasets.own import OwnFlights
+from aeroprog.studies.health_stage.datasets.recordings import Format, recorded_flights
+from aeroprog.studies.health_stage.datasets.segmentation import REGIMES
+from aeroprog.studies.health_stage.datasets.simulator import CHANNELS, simulate
 from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Conventions
 

@@ -5,16 +5,16 @@ import torch
 from sklearn.metrics import f1_score, precision_score, recall_score, roc_auc_score
 
 from aeroprog.settings import Schedule
-from aeroprog.studies.health_stage import metrics
-from aeroprog.studies.health_stage.baselines import stage_frequencies
-from aeroprog.studies.health_stage.features import Inputs
-from aeroprog.studies.health_stage.models import (
+from aeroprog.studies.health_stage.models.baselines import stage_frequencies
+from aeroprog.studies.health_stage.models.networks import LifeMixture, StageGru
+from aeroprog.studies.health_stage.models.paper import (
     MulticlassGru,
     Stateful,
     censored_cross_entropy,
 )
-from aeroprog.studies.health_stage.networks import LifeMixture, StageGru
-from aeroprog.studies.health_stage.stages import Stages
+from aeroprog.studies.health_stage.problem.features import Inputs
+from aeroprog.studies.health_stage.problem.stages import Stages
+from aeroprog.studies.health_stage.results import metrics
 
 STAGES = Stages(length=50, count=7, unit="days", cap=300)
 

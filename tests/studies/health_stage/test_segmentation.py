@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from aeroprog.studies.health_stage.segmentation import (
+from aeroprog.studies.health_stage.datasets.segmentation import (
     NO_REGIME,
     REGIMES,
     UnusableFlight,

@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aeroprog.studies.health_stage.figures import weibull
-from aeroprog.studies.health_stage.lives import cut_into_lives, failure_intervals
-from aeroprog.studies.health_stage.stages import (
+from aeroprog.studies.health_stage.problem.lives import cut_into_lives, failure_intervals
+from aeroprog.studies.health_stage.problem.stages import (
     UNKNOWN,
     Stages,
     from_hazards,
     known_stage,
     life_table,
 )
+from aeroprog.studies.health_stage.results.figures import weibull
 
 STAGES = Stages(length=50, count=7, unit="days", cap=300)
 

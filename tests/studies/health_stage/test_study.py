@@ -9,14 +9,14 @@ from aeroprog.errors import UserError
 from aeroprog.reporting import plots
 from aeroprog.reporting.page import write_page
 from aeroprog.settings import Horizon, Schedule
-from aeroprog.studies.health_stage.baselines import ClassFrequencies, GradientBoosting
-from aeroprog.studies.health_stage.datasets import OwnSeries, SimulatedB737
-from aeroprog.studies.health_stage.features import FeatureSettings
-from aeroprog.studies.health_stage.life_mixture import LifeMixtureModel
-from aeroprog.studies.health_stage.models import MulticlassGru
-from aeroprog.studies.health_stage.public import Cmapss
-from aeroprog.studies.health_stage.splits import Units, split
-from aeroprog.studies.health_stage.stages import Stages
+from aeroprog.studies.health_stage.datasets.own import OwnSeries, SimulatedB737
+from aeroprog.studies.health_stage.datasets.public import Cmapss
+from aeroprog.studies.health_stage.models.baselines import ClassFrequencies, GradientBoosting
+from aeroprog.studies.health_stage.models.life_mixture import LifeMixtureModel
+from aeroprog.studies.health_stage.models.paper import MulticlassGru
+from aeroprog.studies.health_stage.problem.features import FeatureSettings
+from aeroprog.studies.health_stage.problem.splits import Units, split
+from aeroprog.studies.health_stage.problem.stages import Stages
 from aeroprog.studies.health_stage.study import HealthStage
 
 START, DAY = pd.Timestamp("2020-01-01"), pd.Timedelta(days=1)
@@ -173,7 +173,7 @@ def test_a_side_matters_only_to_recordings_and_only_for_the_chosen_components():
 
 
 def test_too_many_readings_are_refused(monkeypatch):
-    monkeypatch.setattr("aeroprog.studies.health_stage.datasets.MAX_READINGS", 2999)
+    monkeypatch.setattr("aeroprog.studies.health_stage.datasets.own.MAX_READINGS", 2999)
     with pytest.raises(UserError, match="3,000 rows, over the limit of 2,999"):
         DATASET.read(fleet(2))
 

@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 
 from aeroprog.errors import UserError
-from aeroprog.studies.part_removal import audit, snapshots, splits
-from aeroprog.studies.part_removal.datasets import OwnParts, SimulatedMro
-from aeroprog.studies.part_removal.features import Features
-from aeroprog.studies.part_removal.hindsight import without_hindsight
-from aeroprog.studies.part_removal.public import titan_installations
+from aeroprog.studies.part_removal.datasets.hindsight import without_hindsight
+from aeroprog.studies.part_removal.datasets.own import OwnParts, SimulatedMro
+from aeroprog.studies.part_removal.datasets.public import titan_installations
+from aeroprog.studies.part_removal.problem import audit, snapshots, splits
+from aeroprog.studies.part_removal.problem.features import Features
 from aeroprog.tables.layout import Names
 from tests.shell import call
 
@@ -136,7 +136,7 @@ P,1,A,2020-01-01,2020-04-10,AIRCRAFT-SOLD,x
 
 
 def test_too_many_installations_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("aeroprog.studies.part_removal.datasets.MAX_INSTALLATIONS", 3)
+    monkeypatch.setattr("aeroprog.studies.part_removal.datasets.own.MAX_INSTALLATIONS", 3)
     with pytest.raises(UserError, match="4 installations are over the limit of 3"):
         load(tmp_path, {"installations": HISTORY})
 

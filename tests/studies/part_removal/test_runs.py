@@ -4,8 +4,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import aeroprog
-from aeroprog.studies.part_removal.datasets import SimulatedMro
-from aeroprog.studies.part_removal.metrics import survival_metrics
+from aeroprog.studies.part_removal.datasets.own import SimulatedMro
+from aeroprog.studies.part_removal.results.metrics import survival_metrics
 
 SMALL = ["dataset.aircraft=30", "dataset.part_numbers=3"]
 

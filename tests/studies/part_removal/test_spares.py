@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aeroprog.studies.part_removal.fleet import DAY, Fleet, Policy
+from aeroprog.studies.part_removal.models.weibull import WeibullTable
+from aeroprog.studies.part_removal.problem.fleet import DAY, Fleet, Policy
 from aeroprog.studies.part_removal.spares import (
     Planner,
     backtest,
@@ -10,7 +11,6 @@ from aeroprog.studies.part_removal.spares import (
     replacements,
     stock,
 )
-from aeroprog.studies.part_removal.weibull import WeibullTable
 
 START, POLICY = pd.Timestamp("2020-01-01"), Policy(service_level=0.95, turnaround_days=10)
 # A constant hazard of one removal in 1,000 hours.

@@ -4,16 +4,16 @@ import pytest
 import torch
 from scipy import stats
 
-from aeroprog.studies.part_removal.deephit import DeepHitLoss, discretise, time_edges
-from aeroprog.studies.part_removal.figures import kaplan_meier
-from aeroprog.studies.part_removal.networks import DeepHitNetwork
-from aeroprog.studies.part_removal.survival import (
+from aeroprog.studies.part_removal.models.deephit import DeepHitLoss, discretise, time_edges
+from aeroprog.studies.part_removal.models.networks import DeepHitNetwork
+from aeroprog.studies.part_removal.models.survival import (
     conditional_risk,
     cumulative_incidence,
     hazards_of_bins,
     interpolate_hazards,
 )
-from aeroprog.studies.part_removal.weibull import fit_weibull
+from aeroprog.studies.part_removal.models.weibull import fit_weibull
+from aeroprog.studies.part_removal.results.figures import kaplan_meier
 
 # Two causes and three bins. The remaining 0.2 outlasts the last bin.
 PMF = np.array([[[0.1, 0.2, 0.1], [0.1, 0.1, 0.2]]])

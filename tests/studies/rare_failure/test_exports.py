@@ -5,15 +5,15 @@ import pandas as pd
 import pytest
 
 import aeroprog
-from aeroprog.build import build_dataset, build_model, build_study
-from aeroprog.config import Composer
+from aeroprog.config.composer import Composer
+from aeroprog.core.journal import Journal
 from aeroprog.errors import UserError
-from aeroprog.journal import Journal
+from aeroprog.runs.build import build_dataset, build_model, build_study
 from aeroprog.settings import Horizon
-from aeroprog.studies.rare_failure.audit import audit
-from aeroprog.studies.rare_failure.features import Features
-from aeroprog.studies.rare_failure.splits import split
-from aeroprog.studies.rare_failure.timeline import lay_out
+from aeroprog.studies.rare_failure.problem.audit import audit
+from aeroprog.studies.rare_failure.problem.features import Features
+from aeroprog.studies.rare_failure.problem.splits import split
+from aeroprog.studies.rare_failure.problem.timeline import lay_out
 
 START = pd.Timestamp("2020-01-01")
 FAILURES = np.arange(9, 200, 10) + 0.8

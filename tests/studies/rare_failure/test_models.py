@@ -5,10 +5,10 @@ import pytest
 import torch
 
 import aeroprog
-from aeroprog.build import build_dataset
-from aeroprog.config import Composer
+from aeroprog.config.composer import Composer
+from aeroprog.runs.build import build_dataset
 from aeroprog.settings import MergeMode
-from aeroprog.studies.rare_failure.networks import WindowNetwork
+from aeroprog.studies.rare_failure.models.networks import WindowNetwork
 from tests.studies.rare_failure.case import FLEET
 
 EASY = ["ae_cnn_bgru_a330", *FLEET, "dataset.signal=8", "dataset.components=[4000KS,438HC]"]

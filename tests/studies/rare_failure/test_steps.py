@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aeroprog.build import build_dataset
-from aeroprog.config import Composer
+from aeroprog.config.composer import Composer
+from aeroprog.runs.build import build_dataset
 from aeroprog.settings import Horizon
-from aeroprog.studies.rare_failure import metrics
-from aeroprog.studies.rare_failure.features import Features
-from aeroprog.studies.rare_failure.sampling import Sampler
-from aeroprog.studies.rare_failure.splits import coming_failure, split_steps
-from aeroprog.studies.rare_failure.timeline import lay_out
+from aeroprog.studies.rare_failure.models.sampling import Sampler
+from aeroprog.studies.rare_failure.problem.features import Features
+from aeroprog.studies.rare_failure.problem.splits import coming_failure, split_steps
+from aeroprog.studies.rare_failure.problem.timeline import lay_out
+from aeroprog.studies.rare_failure.results import metrics
 
 START = pd.Timestamp("2020-01-01")
 TWO_LEGS = Horizon(length=2, unit="legs")

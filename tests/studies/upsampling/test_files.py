@@ -6,9 +6,9 @@ import pytest
 
 import aeroprog
 from aeroprog.errors import UserError
-from aeroprog.studies.upsampling.audit import audit
-from aeroprog.studies.upsampling.datasets import OwnSignals
-from aeroprog.studies.upsampling.splits import split
+from aeroprog.studies.upsampling.datasets.own import OwnSignals
+from aeroprog.studies.upsampling.problem.audit import audit
+from aeroprog.studies.upsampling.problem.splits import split
 
 RECORDER = """\
 #Altitude, Speed, Oil

@@ -5,15 +5,15 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aeroprog.build import build_model
-from aeroprog.config import Composer
+from aeroprog.config.composer import Composer
 from aeroprog.nn.lightning import Learner
-from aeroprog.studies.upsampling.datasets import OwnSignals, SimulatedSorties
-from aeroprog.studies.upsampling.features import windows
-from aeroprog.studies.upsampling.learning import HardExamples
-from aeroprog.studies.upsampling.metrics import channel_scores
-from aeroprog.studies.upsampling.networks import StackedLSTM
-from aeroprog.studies.upsampling.predictions import table
+from aeroprog.runs.build import build_model
+from aeroprog.studies.upsampling.datasets.own import OwnSignals, SimulatedSorties
+from aeroprog.studies.upsampling.models.learning import HardExamples
+from aeroprog.studies.upsampling.models.networks import StackedLSTM
+from aeroprog.studies.upsampling.problem.features import windows
+from aeroprog.studies.upsampling.results.metrics import channel_scores
+from aeroprog.studies.upsampling.results.predictions import table
 from aeroprog.studies.upsampling.study import Upsampling
 
 STUDY = Upsampling(protocol="forecast")

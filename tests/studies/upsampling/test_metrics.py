@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from sklearn.metrics import r2_score
 
-from aeroprog.studies.upsampling import metrics
-from aeroprog.studies.upsampling.datasets import SimulatedSorties
-from aeroprog.studies.upsampling.report import channel_statistics
+from aeroprog.studies.upsampling.datasets.own import SimulatedSorties
+from aeroprog.studies.upsampling.results import metrics
+from aeroprog.studies.upsampling.results.report import channel_statistics
 
 
 def test_sape_by_hand():

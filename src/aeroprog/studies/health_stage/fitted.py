@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from aeroprog.studies.health_stage.features import Features, Inputs
-from aeroprog.studies.health_stage.preparation import Data
-from aeroprog.studies.health_stage.splits import Units
-from aeroprog.studies.health_stage.stages import Stages
+from aeroprog.studies.health_stage.problem.features import Features, Inputs
+from aeroprog.studies.health_stage.problem.preparation import Data
+from aeroprog.studies.health_stage.problem.splits import Units
+from aeroprog.studies.health_stage.problem.stages import Stages
 
 
 class Trained(ABC):

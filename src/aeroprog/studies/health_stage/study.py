@@ -7,17 +7,18 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
+from aeroprog.core.study import Audit, Forecast, Study
 from aeroprog.errors import UserError
 from aeroprog.reporting.page import Section
 from aeroprog.settings import Horizon, Protocol
-from aeroprog.studies.health_stage import audit, metrics, predictions, preparation, report, splits
-from aeroprog.studies.health_stage.datasets import StageRecords
+from aeroprog.studies.health_stage.answer import StageForecast
+from aeroprog.studies.health_stage.datasets.own import StageRecords
 from aeroprog.studies.health_stage.fitted import Fitted, Model
-from aeroprog.studies.health_stage.forecast import StageForecast
-from aeroprog.studies.health_stage.preparation import Data
-from aeroprog.studies.health_stage.splits import Split, scoreable
-from aeroprog.studies.health_stage.stages import Stages
-from aeroprog.study import Audit, Forecast, Study
+from aeroprog.studies.health_stage.problem import audit, preparation, splits
+from aeroprog.studies.health_stage.problem.preparation import Data
+from aeroprog.studies.health_stage.problem.splits import Split, scoreable
+from aeroprog.studies.health_stage.problem.stages import Stages
+from aeroprog.studies.health_stage.results import metrics, predictions, report
 
 
 @dataclass(kw_only=True)

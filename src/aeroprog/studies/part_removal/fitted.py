@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from aeroprog.studies.part_removal.splits import Split, Task
+from aeroprog.studies.part_removal.problem.splits import Split, Task
 
 if TYPE_CHECKING:  # the planner's Weibull is itself `Trained`
     from aeroprog.studies.part_removal.spares import Planner

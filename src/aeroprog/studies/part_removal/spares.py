@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from aeroprog.studies.part_removal.fleet import DAY, YEAR_DAYS, Fleet, Policy
-from aeroprog.studies.part_removal.survival import conditional_risk
-from aeroprog.studies.part_removal.weibull import WeibullTable
+from aeroprog.studies.part_removal.models.survival import conditional_risk
+from aeroprog.studies.part_removal.models.weibull import WeibullTable
+from aeroprog.studies.part_removal.problem.fleet import DAY, YEAR_DAYS, Fleet, Policy
 
 INTERVAL = 0.9
 RENEWAL_STEPS = 24

@@ -7,20 +7,21 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from aeroprog import journal
-from aeroprog.dataset import Records
+from aeroprog.core import journal
+from aeroprog.core.dataset import Records
+from aeroprog.core.study import Audit, Forecast, Study
 from aeroprog.errors import UserError
 from aeroprog.evaluation.thresholds import choose_threshold, threshold_curve
 from aeroprog.reporting.page import Section
 from aeroprog.settings import Horizon, Protocol, Threshold
-from aeroprog.studies.part_removal import audit, metrics, predictions, preparation, report, splits
-from aeroprog.studies.part_removal.datasets import PartRecords
+from aeroprog.studies.part_removal.answer import SparesForecast
+from aeroprog.studies.part_removal.datasets.own import PartRecords
 from aeroprog.studies.part_removal.fitted import Fitted, Model
-from aeroprog.studies.part_removal.forecast import SparesForecast
+from aeroprog.studies.part_removal.models.weibull import fit_weibull
+from aeroprog.studies.part_removal.problem import audit, preparation, splits
+from aeroprog.studies.part_removal.problem.splits import Split
+from aeroprog.studies.part_removal.results import metrics, predictions, report
 from aeroprog.studies.part_removal.spares import Planner, fit_corrections
-from aeroprog.studies.part_removal.splits import Split
-from aeroprog.studies.part_removal.weibull import fit_weibull
-from aeroprog.study import Audit, Forecast, Study
 
 
 @dataclass(kw_only=True)

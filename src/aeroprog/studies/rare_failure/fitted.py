@@ -7,7 +7,7 @@ import numpy as np
 
 from aeroprog.evaluation.calibration import Calibration
 from aeroprog.settings import Horizon
-from aeroprog.studies.rare_failure.features import Features, Steps, Task
+from aeroprog.studies.rare_failure.problem.features import Features, Steps, Task
 
 
 class Trained(ABC):

@@ -7,20 +7,21 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from aeroprog import journal
+from aeroprog.core import journal
+from aeroprog.core.study import Audit, Forecast, Study
 from aeroprog.evaluation.calibration import Calibration
 from aeroprog.evaluation.ranking import ranking
 from aeroprog.evaluation.thresholds import choose_threshold
 from aeroprog.reporting.page import Section
 from aeroprog.settings import Horizon, Protocol, Threshold
-from aeroprog.studies.rare_failure import audit, metrics, predictions, preparation, report, splits
-from aeroprog.studies.rare_failure.datasets import LogRecords
+from aeroprog.studies.rare_failure.answer import WatchList
+from aeroprog.studies.rare_failure.datasets.own import LogRecords
 from aeroprog.studies.rare_failure.fitted import Alarm, Fitted, Model
-from aeroprog.studies.rare_failure.forecast import WatchList
-from aeroprog.studies.rare_failure.preparation import Data
-from aeroprog.studies.rare_failure.sampling import code_evidence
-from aeroprog.studies.rare_failure.splits import Split
-from aeroprog.study import Audit, Forecast, Study
+from aeroprog.studies.rare_failure.models.sampling import code_evidence
+from aeroprog.studies.rare_failure.problem import audit, preparation, splits
+from aeroprog.studies.rare_failure.problem.preparation import Data
+from aeroprog.studies.rare_failure.problem.splits import Split
+from aeroprog.studies.rare_failure.results import metrics, predictions, report
 
 
 @dataclass(kw_only=True)

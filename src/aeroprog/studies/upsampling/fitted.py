@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aeroprog.studies.upsampling.sampling import PacketLayout, SparseFlight
-from aeroprog.studies.upsampling.splits import Split
+from aeroprog.studies.upsampling.problem.sampling import PacketLayout, SparseFlight
+from aeroprog.studies.upsampling.problem.splits import Split
 
 
 class Trained(ABC):

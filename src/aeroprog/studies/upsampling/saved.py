@@ -3,20 +3,20 @@
 from aeroprog.saving.names import Upgrade
 
 CLASSES = {
-    "Corrector": "aeroprog.studies.upsampling.cross_channel.Corrector",
+    "Corrector": "aeroprog.studies.upsampling.models.cross_channel.Corrector",
     "Fitted": "aeroprog.studies.upsampling.fitted.Fitted",
-    "FittedCrossChannel": "aeroprog.studies.upsampling.cross_channel.FittedCrossChannel",
-    "FittedLSTM": "aeroprog.studies.upsampling.models.FittedLSTM",
-    "ForwardFill": "aeroprog.studies.upsampling.baselines.ForwardFill",
-    "InputScaler": "aeroprog.studies.upsampling.correction.InputScaler",
-    "LinearThenLSTM": "aeroprog.studies.upsampling.models.LinearThenLSTM",
-    "Neighbours": "aeroprog.studies.upsampling.baselines.Neighbours",
-    "OwnSignals": "aeroprog.studies.upsampling.datasets.OwnSignals",
-    "PacketLayout": "aeroprog.studies.upsampling.sampling.PacketLayout",
+    "FittedCrossChannel": "aeroprog.studies.upsampling.models.cross_channel.FittedCrossChannel",
+    "FittedLSTM": "aeroprog.studies.upsampling.models.paper.FittedLSTM",
+    "ForwardFill": "aeroprog.studies.upsampling.models.baselines.ForwardFill",
+    "InputScaler": "aeroprog.studies.upsampling.models.correction.InputScaler",
+    "LinearThenLSTM": "aeroprog.studies.upsampling.models.paper.LinearThenLSTM",
+    "Neighbours": "aeroprog.studies.upsampling.models.baselines.Neighbours",
+    "OwnSignals": "aeroprog.studies.upsampling.datasets.own.OwnSignals",
+    "PacketLayout": "aeroprog.studies.upsampling.problem.sampling.PacketLayout",
     "PerChannel": "aeroprog.studies.upsampling.fitted.PerChannel",
-    "SimulatedSorties": "aeroprog.studies.upsampling.datasets.SimulatedSorties",
-    "Spline": "aeroprog.studies.upsampling.baselines.Spline",
-    "SquaredError": "aeroprog.studies.upsampling.learning.SquaredError",
+    "SimulatedSorties": "aeroprog.studies.upsampling.datasets.own.SimulatedSorties",
+    "Spline": "aeroprog.studies.upsampling.models.baselines.Spline",
+    "SquaredError": "aeroprog.studies.upsampling.models.learning.SquaredError",
     "Upsampling": "aeroprog.studies.upsampling.study.Upsampling",
 }
 

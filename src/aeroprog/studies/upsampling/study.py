@@ -7,15 +7,16 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
+from aeroprog.core.study import Audit, Study
 from aeroprog.errors import listing
 from aeroprog.reporting.page import Section
 from aeroprog.settings import Protocol
-from aeroprog.studies.upsampling import audit, metrics, predictions, preparation, report, splits
-from aeroprog.studies.upsampling.datasets import SignalRecords
+from aeroprog.studies.upsampling.answer import FilledFlights
+from aeroprog.studies.upsampling.datasets.own import SignalRecords
 from aeroprog.studies.upsampling.fitted import Fitted, Model, PerChannel
-from aeroprog.studies.upsampling.forecast import FilledFlights
-from aeroprog.studies.upsampling.splits import Split
-from aeroprog.study import Audit, Study
+from aeroprog.studies.upsampling.problem import audit, preparation, splits
+from aeroprog.studies.upsampling.problem.splits import Split
+from aeroprog.studies.upsampling.results import metrics, predictions, report
 
 
 @dataclass(kw_only=True)

@@ -1,0 +1,1 @@
+"""From a published claim to a verdict."""

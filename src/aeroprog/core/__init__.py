@@ -1,0 +1,1 @@
+"""The contracts between the runner and the studies."""

@@ -1,0 +1,1 @@
+"""One job, many jobs, and their record in MLflow."""

@@ -1,0 +1,88 @@
+"""The study's part of report.html."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from aeroprog.reporting.page import Section
+from aeroprog.studies.health_stage.problem.lives import UNIT
+from aeroprog.studies.health_stage.problem.preparation import Data
+from aeroprog.studies.health_stage.results import figures, metrics
+
+RISK_PLOTS = 6
+INDICATOR_PLOTS = 3
+MIN_WEIBULL_REMOVALS = 3
+
+
+def sections(
+    data: Data, predictions: pd.DataFrame, baselines: Mapping[str, pd.DataFrame]
+) -> list[Section]:
+    parts = [_stages(data, predictions, baselines), _risk(data, predictions), _indicators(data)]
+    length, removed = data.split.train.lengths()
+    if removed.sum() >= MIN_WEIBULL_REMOVALS:
+        parts.append(
+            Section(
+                "Time to removal",
+                f"{removed.sum():,} removals among {len(length):,} training lives; the others are "
+                "censored. A shape near 1 means that age alone says nothing about the risk.",
+                figures.weibull(length, removed, data.stages.unit),
+            )
+        )
+    return parts
+
+
+def _stages(
+    data: Data, predictions: pd.DataFrame, baselines: Mapping[str, pd.DataFrame]
+) -> Section:
+    stages = data.stages
+    table = metrics.per_stage(predictions).rename(columns={"ap": "AP", "auc": "AUC", "f1": "F1"})
+    table.insert(0, f"{stages.unit} left", stages.names)
+    table.insert(
+        1, "readings", predictions["stage"].value_counts().reindex(table.index, fill_value=0)
+    )
+    scores = {
+        name: metrics.metrics(p) for name, p in {"this model": predictions, **baselines}.items()
+    }
+    shown = ["macro_auc", "micro_auc", "last_stage_auc", "accuracy", "rmse_all_readings"]
+    return Section(
+        "Health stages",
+        f"{predictions['stage'].count():,} of {len(predictions):,} test readings have a stage to "
+        "score. Micro AUC rewards knowing which stages are common, so read it beside the class "
+        "frequencies; macro AUC is 0.5 without skill.",
+        pd.DataFrame(scores).T[shown].reset_index(names="model"),
+        table.reset_index(names="stage"),
+        figures.confusion_matrix(predictions, stages),
+        figures.ranking_curves(predictions, stages),
+    )
+
+
+def _risk(data: Data, predictions: pd.DataFrame) -> Section:
+    rows = data.split.history.rows[data.split.is_test].reset_index(drop=True)
+    ended = rows.join(predictions[data.stages.columns])[rows["removed"]]
+    # Chosen by their data, never by how well they were predicted.
+    near_the_end = ended[ended["remaining"] <= data.stages.reach]
+    chosen = near_the_end["life"].value_counts().index[:RISK_PLOTS]
+    return Section(
+        "Risk plots",
+        "The test lives with the most readings shortly before their removal (the black line). "
+        "Ideally each stage's curve is highest over the band of its own colour.",
+        figures.risk_plots([ended[ended["life"] == life] for life in chosen], data.stages, True),
+    )
+
+
+def _indicators(data: Data) -> Section:
+    features, rows = data.features, data.train.rows
+    ranked = sorted(features.names, key=lambda name: -features.importance.get(name, 0))
+    busiest = rows[rows["removed"]].groupby(UNIT)["life"].nunique().idxmax()
+    unit = data.train.select(pd.MultiIndex.from_frame(rows[UNIT]).isin([busiest]))
+    shown = {name: features.names.index(name) for name in ranked[:INDICATOR_PLOTS]}
+    flight = data.split.records.tables.get("flight")
+    kept = pd.DataFrame({"indicator": ranked, "importance": map(features.importance.get, ranked)})
+    return Section(
+        "Indicators",
+        *([] if flight is None else [figures.flight_regimes(flight)]),
+        f"The model reads {len(ranked)} of {len(features.importance or ranked)} indicators. "
+        "The plots show the training unit with the most removals.",
+        figures.indicators(unit, shown),
+        *([kept] if features.importance else []),
+    )

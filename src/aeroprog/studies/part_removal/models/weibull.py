@@ -1,0 +1,68 @@
+"""Weibull lives by part number and cause, with censoring and late entry."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from aeroprog.studies.part_removal.models.survival import SurvivalModel, causes_of
+
+# The steepest shapes describe hard-time limits.
+SHAPES = np.geomspace(0.25, 40, 160)
+LOG_SHAPE_SPREAD = 0.5
+PRIOR_REMOVALS = 1.0
+
+
+@dataclass(frozen=True)
+class WeibullTable(SurvivalModel):
+    """H(t) = (t / scale) ** shape. Arrays are [part numbers + 1, causes], the fleet last."""
+
+    part_numbers: list[str]
+    causes: list[str]
+    shape: np.ndarray
+    scale: np.ndarray
+
+    def rows(self, parts: pd.DataFrame) -> np.ndarray:
+        """An unseen part number gets -1: the fleet's row."""
+        return pd.Index(self.part_numbers).get_indexer(pd.Index(parts["part_number"]))
+
+    def hazards(self, parts: pd.DataFrame, times: np.ndarray) -> np.ndarray:
+        row = self.rows(parts)
+        return (times[:, None] / self.scale[row, :, None]) ** self.shape[row, :, None]
+
+
+def fit_weibull(lives: pd.DataFrame) -> WeibullTable:
+    """Maximum likelihood on `lives` (part_number, entry, exit, cause), with the fleet as the prior.
+
+    For a given shape the best scale has a closed form, so one pass over a grid of shapes fits
+    every part number at once, and nothing can fail to converge.
+    """
+    group, names = pd.factorize(lives["part_number"], sort=True)
+    causes = causes_of(lives)
+    unit = float(lives["exit"].max()) or 1.0
+    entry = lives["entry"].to_numpy() / unit
+    # A part removed on the day it was fitted still lasted a moment.
+    exit_ = np.maximum(lives["exit"].to_numpy() / unit, entry + 1e-4)
+
+    def totals(values: np.ndarray) -> np.ndarray:
+        by_group = np.bincount(group, values)
+        return np.append(by_group, by_group.sum())
+
+    exposure = np.stack([totals(exit_**shape - entry**shape) for shape in SHAPES], axis=1)
+    share_of_fleet = totals(exit_ - entry) / (exit_ - entry).sum()
+    shapes, scales = [], []
+    for cause in causes:
+        removed = (lives["cause"] == cause).to_numpy(float)
+        count, log_times = totals(removed), totals(removed * np.log(exit_))
+        likelihood = count[:, None] * np.log(SHAPES / exposure) + np.outer(log_times, SHAPES - 1)
+        fleet_shape = SHAPES[(likelihood[-1] + _shape_prior(1.0)).argmax()]
+        best = (likelihood + _shape_prior(fleet_shape)).argmax(1)
+        # A gamma prior pulls each count toward what the fleet's rate would give.
+        pooled = (count + PRIOR_REMOVALS) / (1 + PRIOR_REMOVALS / (count[-1] * share_of_fleet))
+        shapes.append(SHAPES[best])
+        scales.append(unit * (exposure[np.arange(len(best)), best] / pooled) ** (1 / SHAPES[best]))
+    return WeibullTable(list(names), causes, np.stack(shapes, 1), np.stack(scales, 1))
+
+
+def _shape_prior(centre: float) -> np.ndarray:
+    return -0.5 * (np.log(SHAPES / centre) / LOG_SHAPE_SPREAD) ** 2

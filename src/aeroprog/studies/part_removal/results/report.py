@@ -1,0 +1,141 @@
+"""The study's part of report.html."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from aeroprog.evaluation.thresholds import threshold_curve
+from aeroprog.reporting.page import Section
+from aeroprog.reporting.sections import threshold_section
+from aeroprog.settings import Threshold
+from aeroprog.studies.part_removal.fitted import Fitted
+from aeroprog.studies.part_removal.models.classifiers import FittedClassifier
+from aeroprog.studies.part_removal.models.survival import SurvivalModel
+from aeroprog.studies.part_removal.problem.fleet import Policy
+from aeroprog.studies.part_removal.problem.splits import Split
+from aeroprog.studies.part_removal.results import figures
+from aeroprog.studies.part_removal.results.metrics import (
+    BUSY_PERIOD,
+    PAPER_THRESHOLDS,
+    alert_scores,
+    spares_metrics,
+)
+from aeroprog.studies.part_removal.results.predictions import at_horizon, horizons_of, spares_of
+
+SHUFFLED_ROWS = 4000
+
+
+def sections(
+    fitted: Fitted,
+    data: Split,
+    table: pd.DataFrame,
+    baselines: Mapping[str, pd.DataFrame],
+    rule: Threshold,
+) -> list[Section]:
+    models = {
+        name: rows.dropna(subset="label")
+        for name, rows in {"this model": table, **baselines}.items()
+    }
+    page = [_spares(table, data.fleet.policy)] if data.fleet else []
+    page.append(
+        Section(
+            "Predicted against actual counts",
+            "A point is a part number. The expected count is the sum of the risks. The paper "
+            "counts the parts over a threshold instead, which misses many small risks.",
+            figures.predicted_against_actual(models["this model"]),
+        )
+    )
+    page.append(Section("Calibration", figures.calibration(models)))
+    own = models["this model"]
+    curve = threshold_curve(own["label"].to_numpy(), own["risk"].to_numpy())
+    page.append(threshold_section({"": curve}, {"": fitted.threshold}, rule))
+    if len(fitted.removals) > 1:
+        page.extend(_across_part_numbers(fitted, table, models, rule))
+    if isinstance(fitted.model, SurvivalModel):
+        text = "Training lives. The band holds 80% of the model's curves for single parts."
+        curves = figures.survival_curves(fitted.model, data.train.lives, data.task.unit)
+        page.append(Section("Survival curves", text, curves))
+    if isinstance(fitted.model, FittedClassifier):
+        page.append(_importances(fitted.model, data))
+    return page
+
+
+def _spares(table: pd.DataFrame, policy: Policy) -> Section:
+    periods = {horizon: spares_of(table, horizon) for horizon in horizons_of(table)}
+    rows = []
+    for horizon, tested in periods.items():
+        scores = spares_metrics(tested)
+        for plan, prefix in {"this model": "", "last year's demand": "last_year_"}.items():
+            rows.append(
+                {
+                    "horizon": horizon.replace("_", " "),
+                    "plan": plan,
+                    "expected / actual": scores[f"{prefix}demand_ratio"],
+                    "90% interval covers": None if prefix else scores["coverage"],
+                    "service level": scores[f"{prefix}service_level"],
+                    "units held": round(scores[f"{prefix}units"]),
+                }
+            )
+    return Section(
+        "Back-test of the spares plan",
+        f"Each plan aims to have a spare on the shelf for {policy.service_level:.0%} of removals, "
+        f"with repairs taking {policy.turnaround_days:g} days. It was made on "
+        f"{table['as_of'].nunique()} test dates from what was known then. Coverage counts the "
+        f"part-number periods that expect {BUSY_PERIOD} removals or more.",
+        pd.DataFrame(rows),
+        figures.backtest(periods),
+    )
+
+
+def _across_part_numbers(
+    fitted: Fitted, table: pd.DataFrame, models: Mapping[str, pd.DataFrame], rule: Threshold
+) -> Iterator[Section]:
+    chosen = {
+        name.replace("_", "\n").replace(" ", "\n"): alert_scores(rows, rows["alert"])
+        for name, rows in models.items()
+    }
+    known = {"test set": models["this model"]} if "export" in fitted.task.horizons else {}
+    known |= {
+        name.replace("_", " "): at_horizon(table, name).dropna(subset="label")
+        for name in horizons_of(table)
+    }
+    by_threshold = {
+        name: {
+            f"{threshold:.2f}": alert_scores(rows, rows["risk"] >= threshold)
+            for threshold in PAPER_THRESHOLDS
+        }
+        for name, rows in known.items()
+    }
+    yield Section(
+        "Scores across part numbers",
+        f"Each model at its own threshold ({rule.name}; {fitted.threshold:.3f} for this one).",
+        figures.score_boxes("scores_by_model", {"": chosen}),
+        "This model at the paper's three thresholds.",
+        figures.score_boxes("scores_by_threshold", by_threshold),
+    )
+    yield Section("Records per part number", figures.records_per_part_number(fitted.removals))
+
+
+def _importances(model: FittedClassifier, data: Split) -> Section:
+    """The paper's impurity ranks units of the code, so the features are also shuffled in turn."""
+    label, horizons = f"label_{data.task.headline}", list(data.task.horizons)
+    rows = data.validation.parts.dropna(subset=label)
+    rows = rows.sample(min(len(rows), SHUFFLED_ROWS), random_state=0)
+
+    def brier(parts: pd.DataFrame) -> float:
+        return ((model.risks(parts, horizons)[:, -1] - parts[label]) ** 2).mean()
+
+    # The sample is in random order, so moving a column down one row shuffles it.
+    names = [*model.features.numbers, *model.features.levels]
+    shuffled = {name: brier(rows.assign(**{name: np.roll(rows[name], 1)})) for name in names}
+    ranked = {
+        "rise in validation Brier score when shuffled": pd.Series(shuffled, dtype=float)
+        - brier(rows)
+    }
+    if (impurity := getattr(model.pooled, "importances", None)) is not None:
+        units = [f"code {unit}" for unit in range(len(impurity))]
+        ranked["share of the reduction in impurity"] = pd.Series(
+            impurity, units if model.code else model.features.names
+        )
+    return Section("Feature importances", figures.importances(ranked))

@@ -1,0 +1,1 @@
+"""A file for each model, and the study's Lightning module."""

@@ -1,0 +1,1 @@
+"""From records to examples: splits, features and the audit."""

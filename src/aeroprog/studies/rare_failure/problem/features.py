@@ -1,0 +1,126 @@
+"""What a model sees: counts per code and step, part ages and asset attributes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from aeroprog.studies.rare_failure.datasets.own import LogRecords
+from aeroprog.studies.rare_failure.problem.timeline import DAY_S, Timeline, latest
+from aeroprog.tables.columns import as_text
+from aeroprog.tables.reader import fold
+
+MAX_LEVELS = 20  # of one text attribute
+
+
+@dataclass
+class Steps:
+    """A row per leg or day, sorted by asset and time."""
+
+    asset: np.ndarray  # (steps,) numbers
+    first: np.ndarray  # (steps,) the asset's first step
+    counts: csr_array  # (steps, codes + 1); the last column counts all other codes
+    age: np.ndarray  # (steps, components) days since the last replacement, NaN if none is known
+    fitted_at: np.ndarray  # (steps, components) the first step with the present part
+    attributes: np.ndarray  # (assets, attributes), NaN where unknown
+    whole: bool = False  # a step is labelled from its whole sequence, as in toy_sequence
+
+    def window(self, rows: np.ndarray, length: int) -> np.ndarray:
+        """(rows, length) step numbers, oldest first, with -1 before an asset's first step."""
+        steps = rows[:, None] + np.arange(1 - length, 1)
+        return np.where(steps >= self.first[rows, None], steps, -1)
+
+    def trailing(self, rows: np.ndarray, length: int, since: np.ndarray | None = None) -> csr_array:
+        """A matrix that sums per-step values over each row's window, but not before `since`."""
+        begin = np.maximum(rows - length + 1, (self.first if since is None else since)[rows])
+        ends = np.append(0, np.cumsum(sizes := rows - begin + 1))
+        steps = np.arange(ends[-1]) + np.repeat(begin - ends[:-1], sizes)
+        return csr_array(
+            (np.ones(len(steps), np.float32), steps, ends), (len(rows), len(self.first))
+        )
+
+    def context(self, rows: np.ndarray) -> np.ndarray:
+        """What the paper ignores: each part's age, the youngest's, and the asset's attributes."""
+        age = self.age[rows]
+        return np.column_stack([age, np.fmin.reduce(age, 1), self.attributes[self.asset[rows]]])
+
+
+@dataclass
+class Task:
+    """What a model is fitted on. `labels` is (steps, components); the splits are step numbers."""
+
+    steps: Steps
+    components: list[str]
+    labels: np.ndarray
+    train: np.ndarray
+    validation: np.ndarray
+
+
+@dataclass
+class Features:
+    """What is learned from training data to turn any log into steps."""
+
+    by_leg: bool
+    codes: list[str]
+    components: list[str]
+    attributes: list[tuple[str, str | None]]  # a numeric column, or a text column and a level
+    assets: list[str]  # those that training saw
+
+    @classmethod
+    def fit(
+        cls, timeline: Timeline, logs: LogRecords, train: np.ndarray, components: list[str]
+    ) -> "Features":
+        codes = timeline.messages.code[np.isin(timeline.messages.step, train)].value_counts()
+        common = codes.sort_index().sort_values(ascending=False, kind="stable").index
+        assets = list(timeline.assets[np.unique(timeline.asset[train])])
+        table = _attribute_table(logs, pd.Index(assets))
+        attributes: list[tuple[str, str | None]] = []
+        for name, column in sorted(table.items()):
+            if column.nunique() > 1 and pd.api.types.is_numeric_dtype(column):
+                attributes.append((name, None))
+            elif column.nunique() > 1:
+                shared = column.map(fold, "ignore").value_counts().sort_index().loc[lambda n: n > 1]
+                attributes += [(name, level) for level in shared.nlargest(MAX_LEVELS).index]
+        vocabulary = list(common[: logs.settings.max_codes])
+        return cls(timeline.by_leg, vocabulary, components, attributes, assets)
+
+    def code_numbers(self, codes: pd.Series) -> np.ndarray:
+        """Each code's column. Those outside the vocabulary share the last."""
+        column = {fold(code): number for number, code in enumerate(self.codes)}
+        number, names = pd.factorize(codes)
+        return np.array([column.get(fold(name), len(column)) for name in names], int)[number]
+
+    def transform(self, timeline: Timeline, logs: LogRecords) -> Steps:
+        asset, messages = timeline.asset, timeline.messages[timeline.messages.step >= 0]
+        place = messages.step.to_numpy(), self.code_numbers(messages.code)
+        shape = len(asset), len(self.codes) + 1
+        counts = csr_array((np.ones(len(messages), np.float32), place), shape)
+        first, known = np.searchsorted(asset, asset), timeline.known
+        age, fitted_at = [], []
+        for component in self.components:
+            replaced = timeline.removals[timeline.removals.component.map(fold) == fold(component)]
+            last = latest(replaced.key.to_numpy(), known)
+            age.append(
+                np.where(last >= 0, (known - np.append(replaced.key, 0)[last]) / DAY_S, np.nan)
+            )
+            fitted_at.append(np.maximum(np.append(replaced.step, -1)[last] + 1, first))
+        ages = np.stack(age, 1, dtype=np.float32)
+        return Steps(
+            asset, first, counts, ages, np.stack(fitted_at, 1), self._attributes(logs, timeline)
+        )
+
+    def _attributes(self, logs: LogRecords, timeline: Timeline) -> np.ndarray:
+        table = _attribute_table(logs, timeline.assets)
+        values = np.full((len(table), len(self.attributes)), np.nan, np.float32)
+        for i, (name, level) in enumerate(self.attributes):
+            if name in table and level is None:
+                values[:, i] = pd.to_numeric(table[name], errors="coerce")
+            elif name in table:
+                text = as_text(table[name])  # a fleet of only 737s reads as numbers
+                values[:, i] = (text.map(fold) == level).astype(float).where(text != "")
+        return values
+
+
+def _attribute_table(logs: LogRecords, assets: pd.Index) -> pd.DataFrame:
+    return logs.tables.get("assets", pd.DataFrame({"asset": []})).set_index("asset").reindex(assets)

@@ -1,0 +1,1 @@
+"""Test predictions, their scores, and the report."""

@@ -1,0 +1,139 @@
+"""The study's figures. `methods` holds each method's test predictions by name."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from aeroprog.reporting.plots import COLOURS, GREY, legend_on_top, panels, plain_log
+from aeroprog.studies.upsampling.results.metrics import sape
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Methods = Mapping[str, pd.DataFrame]
+MAX_PANELS = 12
+ZOOM_SAMPLES = 36
+_METHOD_COLOURS = [COLOURS[0], GREY, *COLOURS[1:6], COLOURS[7]]  # black is the truth
+
+
+def distributions(flights: Iterable[pd.DataFrame], channels: Sequence[str]) -> "Figure":
+    samples, shown = pd.concat(flights), channels[:MAX_PANELS]
+    figure, axes = panels("distributions", len(shown), height=2)
+    for ax, channel in zip(axes, shown, strict=True):
+        values = samples[channel].dropna().to_numpy()
+        ax.hist(values, bins=60, log=True, histtype="stepfilled")
+        ax.set(title=channel, ylabel="samples")
+        plain_log(ax.yaxis)
+    return figure
+
+
+def zoom(methods: Methods) -> "Figure":
+    """Every channel around the moment where the hardest one bends most sharply."""
+    first = next(iter(methods.values()))
+    miss = (first.linear - first.truth).abs()
+    worst = first.loc[(miss / first.groupby("channel").truth.transform("std")).fillna(0).idxmax()]
+    flights = {name: table[table.flight == worst.flight] for name, table in methods.items()}
+    flight = first[first.flight == worst.flight]
+    shown = flight.channel.unique()[:MAX_PANELS]
+    figure, axes = panels("manoeuvre", len(shown), height=2.5)
+    for ax, channel in zip(axes, shown, strict=True):
+        rows = flight[flight.channel == channel]
+        rows = rows.loc[(rows.time - worst.time).abs().nsmallest(ZOOM_SAMPLES).index]
+        kept = rows.groupby("last_kept_time").last_kept.first()
+        truth = rows.set_index("time").truth.combine_first(kept)
+        ax.plot(truth, color="black", linewidth=2.2, alpha=0.75, label="truth")
+        for number, (name, table) in enumerate(flights.items()):
+            estimates = table[(table.channel == channel) & table.time.isin(rows.time)]
+            line = estimates.set_index("time").estimate.combine_first(kept)
+            ax.plot(line, color=_colour(number), linewidth=1, label=name)
+        ax.plot(kept, "o", color="black", markersize=3.5, label="kept")
+        ax.set(title=channel, xlabel="seconds")
+        ax.locator_params(nbins=5)
+    axes[0].set_xlabel(f"seconds in {worst.flight}")
+    legend_on_top(figure)
+    return figure
+
+
+def sape_boxes(methods: Methods) -> "Figure":
+    """Whiskers reach 1.5 interquartile ranges; outliers are not drawn, as in the paper."""
+    errors = {
+        name: dict(
+            list(pd.Series(sape(t.truth.to_numpy(), t.estimate.to_numpy())).groupby(t.channel))
+        )
+        for name, t in methods.items()
+    }
+    shown = next(iter(methods.values())).channel.unique()[:MAX_PANELS]
+    figure, axes = panels("sape", len(shown), height=1 + 0.2 * len(methods), sharey=True)
+    for ax, channel in zip(axes, shown, strict=True):
+        boxes = ax.boxplot(
+            [by_channel.get(channel, []) for by_channel in errors.values()],
+            orientation="horizontal",
+            showfliers=False,
+            patch_artist=True,
+            medianprops={"color": "black"},
+        )
+        for number, box in enumerate(boxes["boxes"]):
+            box.set_facecolor(_colour(number))
+        ax.set(title=channel, xlabel="SAPE (%)", ylim=(len(methods) + 0.5, 0.5))
+        ax.set_yticks(range(1, len(methods) + 1), list(methods))
+        ax.locator_params("x", nbins=4)
+    return figure
+
+
+def scores_by_channel(scores: Mapping[str, pd.DataFrame]) -> "Figure":
+    """R² and the error relative to linear, from each method's `channel_scores`."""
+    shown = next(iter(scores.values())).index[:MAX_PANELS]
+    height = 1.2 + len(shown) * (0.15 + 0.045 * len(scores))
+    figure, (left, right) = panels("scores_by_channel", 2, height=height, sharey=True)
+    for number, (name, table) in enumerate(scores.items()):
+        rows = table.reindex(shown)
+        places = np.arange(len(shown)) + 0.7 * ((number + 0.5) / len(scores) - 0.5)
+        # On a log scale of 1 - R², 0.99 and 0.9999 can be told apart.
+        for ax, values in ((left, 1 - rows.r2), (right, rows.mse_vs_linear)):
+            ax.plot(values.clip(lower=1e-15), places, "o", color=_colour(number), label=name)
+    ratios = pd.DataFrame({name: table.mse_vs_linear for name, table in scores.items()})
+    for row, (_, values) in enumerate(ratios.reindex(shown).iterrows()):
+        if values.notna().any():
+            edge = right.get_yaxis_transform()
+            right.text(1.02, row, f"best: {values.idxmin()}", va="center", transform=edge)
+    right.axvline(1, color=GREY, linewidth=1, zorder=0)
+    for ax, title in ((left, "1 − R² (lower is better)"), (right, "MSE relative to linear")):
+        if not any(np.isfinite(line.get_xdata()).any() for line in ax.lines):
+            ax.set_xlim(0.1, 1)  # constant channels have no R², and a log scale needs a range
+        ax.set(title=title, xscale="log", ylim=(len(shown) - 0.5, -0.5))
+        plain_log(ax.xaxis)
+        if ax.get_xlim()[1] < 100 * ax.get_xlim()[0]:
+            ax.locator_params("x", subs=(1, 2, 5))
+        else:
+            ax.locator_params("x", numticks=6)
+        for border in np.arange(len(shown) - 1) + 0.5:
+            ax.axhline(border, color=GREY, linewidth=0.4)
+    left.set_yticks(range(len(shown)), shown)
+    legend_on_top(figure)
+    return figure
+
+
+def busiest(table: pd.DataFrame, channels: Sequence[str]) -> pd.DataFrame:
+    """The rows of a filled flight around its sharpest change."""
+    values = table[list(channels)].ffill()
+    middle = int((values.diff().abs() / values.std()).fillna(0).max(axis=1).argmax())
+    return table.iloc[max(0, middle - ZOOM_SAMPLES) : middle + ZOOM_SAMPLES].copy()
+
+
+def filled_excerpt(table: pd.DataFrame, channels: Sequence[str]) -> "Figure":
+    shown = channels[:MAX_PANELS]
+    figure, axes = panels("filled_excerpt", len(shown), height=2.2)
+    for ax, channel in zip(axes, shown, strict=True):
+        values, filled = table[channel], table[f"{channel}_filled"]
+        ax.plot(values[filled], ".", label="filled")
+        ax.plot(values[~filled], "o", color="black", markersize=4, label="recorded")
+        ax.set(title=channel, xlabel="seconds")
+        ax.locator_params(nbins=5)
+    legend_on_top(figure)
+    return figure
+
+
+def _colour(number: int) -> str:
+    return _METHOD_COLOURS[number % len(_METHOD_COLOURS)]
