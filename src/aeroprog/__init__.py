@@ -12,9 +12,10 @@ from aeroprog.errors import UserError
 
 if TYPE_CHECKING:
     from aeroprog.core.outcome import Outcome
+    from aeroprog.nn.lightning import NetworkData, NetworkModule
     from aeroprog.predictor import Predictor
 
-__all__ = ["UserError", "load", "run"]
+__all__ = ["UserError", "lightning", "load", "run"]
 
 # Read when MLflow is imported. Without them it would make outside connections.
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
@@ -39,6 +40,28 @@ def run(
     from aeroprog.runs.execute import execute
 
     return execute(job)
+
+
+def lightning(
+    experiment: str,
+    overrides: Sequence[str] = (),
+    config_dir: str | Path | None = None,
+    network: int = 0,
+) -> "tuple[NetworkModule, NetworkData]":
+    """A job's untrained Lightning module and its batches, for a Trainer of your own.
+
+    `network` picks one, if the model has a network for each component or channel.
+    """
+    from aeroprog.config.composer import Composer
+    from aeroprog.runs.build import build_dataset, build_model, build_study
+
+    job = Composer(config_dir).job([f"+experiment={experiment}", *overrides])
+    if job.candidates:
+        raise UserError("model=auto has no one Lightning module. Name a model with a network.")
+    model = build_model(job.settings)
+    study = build_study(job)
+    split = study.split(build_dataset(job).load())
+    return model.lightning(study.prepare(split), network)
 
 
 def load(model: str | Path, output_dir: str | Path = "outputs") -> "Predictor":

@@ -54,6 +54,7 @@ class Schedule:
     threads: PositiveInt = 1
     checkpoint: bool = False
     published: list[str] = field(default_factory=list)  # which values the paper gives
+    lightning: dict[str, Any] = field(default_factory=dict)  # further arguments of pl.Trainer
 
 
 @dataclass(kw_only=True, frozen=True)

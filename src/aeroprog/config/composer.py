@@ -1,7 +1,7 @@
 """Turn a command line into checked jobs, before anything heavy is imported."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -163,7 +163,8 @@ class Composer:
                 unread[key] = UserError(
                     f"model={chosen.model} does not read {group}. Remove {override}{remedy}."
                 )
-        resolved = {name: _settings(base, model) for name, model in models.items()}
+        changed = self._changed_by_user(chosen.model, base["model"], overrides)
+        resolved = {name: _settings(base, model, changed) for name, model in models.items()}
         settings = resolved.get(chosen.model) or _auto_settings(resolved, names)
         baselines = [name for name in facts["baselines"] if name != chosen.model and base["report"]]
         job = Job(
@@ -180,6 +181,16 @@ class Composer:
 
     def _model(self, name: str) -> Settings:
         return _plain(self.compose([f"model={name}"]).model)
+
+    def _changed_by_user(self, name: str, model: Settings, overrides: Sequence[str]) -> set[str]:
+        """The model's settings that an experiment file or an override has set."""
+        defaults = self._model(name)
+        keys = set(map(key_of, overrides))
+        return {
+            setting
+            for setting, value in model.items()
+            if f"model.{setting}" in keys or value != defaults.get(setting)
+        }
 
     def _check_fit(self, group: str, name: str, study: str, dataset: str) -> None:
         if not self.catalogue[group][name].fits(study):
@@ -201,8 +212,8 @@ def _reads(base: Settings, model: Settings) -> list[str]:
     return [group for group in model["reads"] if group not in base["dataset"].get("ignores", ())]
 
 
-def _settings(base: Settings, model: Settings) -> Settings:
-    """What one model's job reads, checked."""
+def _settings(base: Settings, model: Settings, changed: Collection[str] = ()) -> Settings:
+    """What one model's job reads, checked. A schedule leaves the `changed` settings alone."""
     general = {k: v for k, v in base.items() if k not in ("dataset", "model", *READ_BY_MODELS)}
     general["data_dir"] = (
         general["data_dir"]
@@ -217,6 +228,9 @@ def _settings(base: Settings, model: Settings) -> Settings:
     }
     if trainer := groups.get("trainer"):
         schedule = model["schedules"].get(trainer["name"], model["schedules"]["default"])
+        schedule = dict(schedule)
+        implied = schedule.pop("model", {})
+        groups["model"] = model | {k: v for k, v in implied.items() if k not in changed}
         groups["trainer"] = schedule | {k: v for k, v in trainer.items() if v is not None}
     for group, values in groups.items():
         if isinstance(values, dict):

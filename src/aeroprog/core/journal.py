@@ -1,6 +1,6 @@
 """What happens during a job, gathered without passing a logger through every call."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -8,6 +8,7 @@ from pathlib import Path
 from time import perf_counter
 
 Progress = Callable[[str, float | None], None]  # what is under way, and the share done
+LogEpoch = Callable[[int, Mapping[str, float]], None]  # an epoch, counted from 1, and its metrics
 
 
 @dataclass
@@ -17,6 +18,13 @@ class Curve:
     name: str
     train: list[float]
     validation: list[float]
+
+    def losses(self, epoch: int) -> dict[str, float]:
+        """An epoch's losses, under their names in MLflow. Epochs are counted from 1."""
+        return {
+            f"loss/{self.name}/train": self.train[epoch - 1],
+            f"loss/{self.name}/validation": self.validation[epoch - 1],
+        }
 
     @property
     def still_improving(self) -> bool:
@@ -31,10 +39,27 @@ class Journal:
     """Loss curves, notes for the report, and seconds by stage."""
 
     progress: Progress = lambda what, share: None
-    checkpoints: Path | None = None
+    checkpoints: Path | None = None  # from which an interrupted fit resumes
+    lightning_dir: Path | None = None  # for the files of a user's own callbacks and loggers
+    log_epoch: LogEpoch = lambda epoch, metrics: None
     curves: list[Curve] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     seconds: dict[str, float] = field(default_factory=dict)
+
+    def record_curve(self, curve: Curve) -> None:
+        """Log the losses of epochs that were trained earlier, or by another run."""
+        for epoch in range(1, len(curve.validation) + 1):
+            self.log_epoch(epoch, curve.losses(epoch))
+
+    def record_epoch(
+        self, curve: Curve, scores: Mapping[str, float], learning_rate: float, share: float
+    ) -> None:
+        """Log and show the curve's latest epoch, with its scores on validation data."""
+        epoch = len(curve.validation)
+        metrics = curve.losses(epoch) | {f"learning_rate/{curve.name}": learning_rate}
+        metrics |= {f"validation/{curve.name}/{name}": score for name, score in scores.items()}
+        self.log_epoch(epoch, metrics)
+        self.progress(f"{curve.name}: epoch {epoch}, loss {curve.validation[-1]:.4g}", share)
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -44,7 +69,8 @@ class Journal:
     def stage(self, name: str) -> Iterator[None]:
         """Time a stage, with this journal as the current one."""
         self.progress(name, None)
-        token, start = _CURRENT.set(self), perf_counter()
+        token = _CURRENT.set(self)
+        start = perf_counter()
         try:
             yield
         finally:

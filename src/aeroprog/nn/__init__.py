@@ -1,1 +1,1 @@
-"""Layers, losses and the one Lightning set-up."""
+"""Drop-in layers, losses, and training with Lightning."""

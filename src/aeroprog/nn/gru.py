@@ -59,6 +59,9 @@ class GRU(nn.GRU):
             and x.dim() == 3
             and x.numel() > 0
             and self.bias
+            # A tracer, such as that of the ONNX export, would record the fused loop as a constant.
+            and not torch.jit.is_tracing()
+            and not torch.compiler.is_compiling()
         )
 
 

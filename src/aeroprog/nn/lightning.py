@@ -1,154 +1,181 @@
-"""The one Lightning set-up: AdamW, early stopping and the best weights."""
+"""The base of each study's Lightning module, and the batches that go with it."""
 
-import logging
-import math
-import signal
-import warnings
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, is_dataclass
+from pkgutil import resolve_name
 from typing import Any
 
-import numpy as np
 import pytorch_lightning as pl
 import torch
-from pytorch_lightning.plugins.environments import LightningEnvironment
 from torch import Tensor, nn
 
-from aeroprog.core import journal
 from aeroprog.errors import UserError
+from aeroprog.nn.training import Batch, Loss
 from aeroprog.settings import Schedule
 
-for _library in ("pytorch_lightning", "lightning_fabric"):
-    logging.getLogger(_library).setLevel(logging.ERROR)
+Blueprint = dict[str, Any]  # a network's class under "_target_", beside its arguments
+
+WARM_UP = 0.15  # the share of a one-cycle schedule's steps in which the learning rate rises
+MIN_CYCLE = 20  # steps; a shorter cycle would have no room to warm up
 
 
-class Learner(pl.LightningModule):
-    """Trains a plain network on `loss(network, batch)`."""
+def blueprint(kind: type[nn.Module], **arguments: Any) -> Blueprint:
+    """A network as plain values, from which `load_from_checkpoint` can make it again."""
+    return {"_target_": f"{kind.__module__}.{kind.__qualname__}", **arguments}
 
-    def __init__(self, network: nn.Module, loss: Callable[..., Tensor], schedule: Schedule) -> None:
+
+class NetworkModule(pl.LightningModule):
+    """A plain network, with AdamW and the learning rates of a `Schedule`.
+
+    A subclass writes `training_step` and `evaluation_step`, and logs `train_loss`, `val_loss` and
+    `test_loss` in them. For a score over a whole epoch, it calls `keep` and writes `scores`.
+
+    The network, the schedule and `settings` are the hyperparameters. A network that is given as
+    an instance is not among them, so `load_from_checkpoint` needs it as `network=`.
+    """
+
+    def __init__(
+        self,
+        network: nn.Module | Blueprint,
+        schedule: Schedule | Mapping[str, Any],
+        **settings: Any,
+    ) -> None:
         super().__init__()
-        self.network, self.loss, self.schedule = network, loss, schedule
+        hyperparameters = {"schedule": schedule, **settings}
+        if isinstance(network, nn.Module):
+            self.network = network
+        else:
+            self.network = _make(network)
+            hyperparameters["network"] = network
+        # Only plain values: loading a checkpoint must not have to unpickle a class.
+        plain = {name: _plain(value) for name, value in hyperparameters.items()}
+        self.save_hyperparameters(plain)
+        self.schedule = Schedule(**plain["schedule"])
+        self._kept: list[tuple[Tensor, ...]] = []
+
+    def forward(self, *inputs: Any) -> Any:
+        return self.network(*inputs)
+
+    def evaluation_step(self, batch: Batch, stage: str) -> None:
+        """A step of validation or of testing. `stage` is "val" or "test"."""
+        raise NotImplementedError
+
+    def scores(self, *kept: Tensor) -> Mapping[str, float]:
+        """The study's scores by name, from all that `keep` was given in one epoch."""
+        return {}
+
+    def keep(self, *tensors: Tensor) -> None:
+        """Hold a batch's results, which are joined along their first axis for `scores`."""
+        self._kept.append(tuple(tensor.detach().cpu() for tensor in tensors))
+
+    def validation_step(self, batch: Batch, index: int) -> None:
+        self.evaluation_step(batch, "val")
+
+    def test_step(self, batch: Batch, index: int) -> None:
+        self.evaluation_step(batch, "test")
+
+    def on_validation_epoch_end(self) -> None:
+        self._log_scores("val")
+
+    def on_test_epoch_end(self) -> None:
+        self._log_scores("test")
+
+    def _log_scores(self, stage: str) -> None:
+        joined = [torch.cat(parts) for parts in zip(*self._kept, strict=True)]
+        self._kept.clear()
+        if joined:
+            for name, score in self.scores(*joined).items():
+                self.log(f"{stage}_{name}", float(score))
 
     def on_train_epoch_start(self) -> None:
+        # Batches that counted epochs for themselves would start again when a fit is resumed.
         batches: Any = self.trainer.train_dataloader
-        if hasattr(batches, "set_epoch"):  # counting for itself, it would start again on a resume
+        if hasattr(batches, "set_epoch"):
             batches.set_epoch(self.current_epoch)
 
-    def training_step(self, batch: Any, index: int) -> Tensor:
-        return self.loss(self.network, batch)
-
-    def validation_step(self, batch: Any, index: int) -> Tensor:
-        return self.loss(self.network, batch)
-
     def on_before_optimizer_step(self, optimizer: Any) -> None:
+        # Lightning's own clipping refuses a fused optimizer under mixed precision.
         if self.schedule.clip_norm:
             nn.utils.clip_grad_norm_(self.parameters(), self.schedule.clip_norm)
 
     def configure_optimizers(self) -> Any:
-        rate, decay = self.schedule.learning_rate, self.schedule.weight_decay
-        adam = torch.optim.AdamW(self.parameters(), rate, weight_decay=decay, fused=True)
-        if not self.schedule.one_cycle:
-            steps = torch.optim.lr_scheduler.StepLR(adam, 100, self.schedule.rate_per_100_epochs)
-            return [adam], [steps]
-        total = max(20, int(self.trainer.estimated_stepping_batches))
+        schedule = self.schedule
+        adam = torch.optim.AdamW(
+            self.parameters(),
+            schedule.learning_rate,
+            weight_decay=schedule.weight_decay,
+            fused=True,
+        )
+        if not schedule.one_cycle:
+            decay = torch.optim.lr_scheduler.StepLR(adam, 100, schedule.rate_per_100_epochs)
+            return [adam], [decay]
         cycle = torch.optim.lr_scheduler.OneCycleLR(
-            adam, rate, total_steps=total, pct_start=0.15, cycle_momentum=False
+            adam,
+            schedule.learning_rate,
+            total_steps=max(MIN_CYCLE, int(self.trainer.estimated_stepping_batches)),
+            pct_start=WARM_UP,
+            cycle_momentum=False,
         )
         return [adam], [{"scheduler": cycle, "interval": "step"}]
 
 
-class _KeepBest(pl.Callback):
-    """Records the curve, keeps the best weights in memory, and stops when patience runs out."""
+class LossModule(NetworkModule):
+    """Any network, on `loss(network, batch)`: for autoencoders, and for outside models."""
 
-    def __init__(self, name: str, schedule: Schedule) -> None:
-        self.curve, self.schedule = journal.Curve(name, [], []), schedule
-        self.weights: dict[str, Tensor] = {}
-        self.losses: dict[str, list[tuple[Tensor, int]]] = {"train": [], "validation": []}
+    def __init__(self, network: nn.Module, schedule: Schedule, loss: Loss) -> None:
+        super().__init__(network, schedule)
+        self.loss = loss
 
-    def on_train_batch_end(self, trainer: Any, module: Any, out: Any, batch: Any, *_: Any) -> None:
-        self.losses["train"].append((out["loss"].detach(), len(batch[0])))
+    def training_step(self, batch: Batch, index: int) -> Tensor:
+        loss = self.loss(self.network, batch)
+        self.log("train_loss", loss, on_step=False, on_epoch=True, batch_size=len(batch[0]))
+        return loss
 
-    def on_validation_batch_end(
-        self, trainer: Any, module: Any, out: Any, batch: Any, *_: Any
+    def evaluation_step(self, batch: Batch, stage: str) -> None:
+        self.log(f"{stage}_loss", self.loss(self.network, batch), batch_size=len(batch[0]))
+
+
+class NetworkData(pl.LightningDataModule):
+    """A network's batches. `test` makes the test batches, which a fit never asks for."""
+
+    def __init__(
+        self,
+        train: Iterable[Batch],
+        validation: Iterable[Batch],
+        test: Callable[[], Iterable[Batch]] = list,
     ) -> None:
-        self.losses["validation"].append((out, len(batch[0])))
+        super().__init__()
+        self.train = train
+        self.validation = validation
+        self._make_test = test
 
-    def on_validation_epoch_end(self, trainer: pl.Trainer, module: pl.LightningModule) -> None:
-        for part, batches in self.losses.items():
-            total = sum(loss * rows for loss, rows in batches) / sum(rows for _, rows in batches)
-            getattr(self.curve, part).append(float(total))
-            batches.clear()
-        *earlier, latest = self.curve.validation
-        if latest < min(earlier, default=math.inf):
-            self.weights = {name: value.clone() for name, value in module.state_dict().items()}
-        journal.current().progress(self.curve.name, (len(earlier) + 1) / self.schedule.epochs)
-        self.on_train_start(trainer, module)
+    def train_dataloader(self) -> Iterable[Batch]:
+        return self.train
 
-    def on_train_start(self, trainer: pl.Trainer, module: pl.LightningModule) -> None:
-        """Stop if it is time to. A resumed fit may already have finished."""
-        if losses := self.curve.validation:
-            waited = len(losses) - 1 - int(np.argmin(losses))
-            diverged = not math.isfinite(losses[-1])
-            trainer.should_stop = diverged or waited >= (self.schedule.patience or math.inf)
+    def val_dataloader(self) -> Iterable[Batch]:
+        return self.validation
 
-    def state_dict(self) -> dict[str, Any]:
-        return {"curve": vars(self.curve), "weights": self.weights, "rng": torch.get_rng_state()}
+    def test_dataloader(self) -> Iterable[Batch]:
+        return self._make_test()
 
-    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        self.curve, self.weights = journal.Curve(**state_dict["curve"]), state_dict["weights"]
-        torch.set_rng_state(state_dict["rng"])  # which Lightning's own checkpoint lacks
+    def predict_dataloader(self) -> Iterable[Batch]:
+        return self._make_test()
 
 
-def train(learner: Learner, batches: Iterable[Any], held_out: Iterable[Any], name: str) -> None:
-    """What `training.fit` does."""
-    schedule, log = learner.schedule, journal.current()
-    if schedule.accelerator == "gpu" and not torch.cuda.is_available():
-        raise UserError("trainer.accelerator=gpu, but torch finds no GPU. Set it to auto or cpu.")
-    on_gpu = schedule.accelerator != "cpu" and torch.cuda.is_available()
-    torch.set_num_threads(schedule.threads)
-    best = _KeepBest(name, schedule)
-    callbacks: list[pl.Callback] = [best]
-    resume = None
-    if schedule.checkpoint and log.checkpoints:
-        stem = f"network-{len(log.curves)}"
-        callbacks.append(
-            pl.callbacks.ModelCheckpoint(log.checkpoints, stem, enable_version_counter=False)
-        )
-        resume = next(log.checkpoints.glob(f"{stem}.ckpt"), None)
-    if resume:
-        log.note(f"The training of {name} resumed from its checkpoint.")
-    with warnings.catch_warnings(), torch.backends.cudnn.flags(True, deterministic=True):
-        warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
-        trainer = pl.Trainer(
-            accelerator="cuda" if on_gpu else "cpu",
-            devices=1,
-            max_epochs=schedule.epochs,
-            limit_train_batches=schedule.max_batches,
-            callbacks=callbacks,
-            plugins=LightningEnvironment(),  # one process, even inside a Slurm job
-            logger=False,
-            enable_checkpointing=len(callbacks) > 1,
-            enable_progress_bar=False,
-            enable_model_summary=False,
-            num_sanity_val_steps=0,
-        )
-        with _true_interruptions(trainer):
-            trainer.fit(learner.train(), batches, held_out, ckpt_path=resume, weights_only=True)
-    if not best.weights:
-        raise UserError(f"The loss of {name} is not finite. Lower trainer.learning_rate.")
-    learner.load_state_dict(best.weights)
-    learner.cpu().eval()
-    log.curves.append(best.curve)
+def _plain(value: Any) -> Any:
+    is_instance = is_dataclass(value) and not isinstance(value, type)
+    return asdict(value) if is_instance else value
 
 
-@contextmanager
-def _true_interruptions(trainer: pl.Trainer) -> Iterator[None]:
-    """Lightning turns Ctrl-C into an exit, and SIGTERM into a successful one. Undo both."""
-    try:
-        yield
-    except SystemExit as error:
-        if isinstance(error.__context__, KeyboardInterrupt):
-            raise KeyboardInterrupt from None
-        if error.code is None and trainer.received_sigterm:
-            signal.raise_signal(signal.SIGTERM)
-        raise
+def _make(network: Blueprint) -> nn.Module:
+    """A checkpoint names the class, so it must be a network of ours or of an imported module."""
+    arguments = dict(network)
+    target = arguments.pop("_target_")
+    module = target.rpartition(".")[0]
+    if module.startswith("torch.") or not (module.startswith("aeroprog.") or module in sys.modules):
+        raise UserError(f"{target} is not a known network. If it is yours, import {module} first.")
+    kind = resolve_name(target)
+    if not (isinstance(kind, type) and issubclass(kind, nn.Module)):
+        raise UserError(f"{target} is not a torch module, and so cannot be a network.")
+    return kind(**arguments)

@@ -12,8 +12,8 @@ def class_loss(logits: Tensor, classes: Tensor, loss: ClassLoss) -> Tensor:
 
     `logits` is (rows, classes), and class 0 is the common one, whose weight w is 1.
     """
-    surprise = functional.cross_entropy(logits, classes, reduction="none")
+    nll = functional.cross_entropy(logits, classes, reduction="none")
     weight = torch.where(classes > 0, loss.positive_weight, 1.0)
     # The floor keeps the gradient finite at p = 1 when gamma is below 1.
-    doubt = (-torch.expm1(-surprise)).clamp(min=1e-12)
-    return weight * doubt**loss.gamma * surprise
+    one_minus_p = (-torch.expm1(-nll)).clamp(min=1e-12)
+    return weight * one_minus_p**loss.gamma * nll

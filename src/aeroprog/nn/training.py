@@ -22,7 +22,9 @@ class Batches:
     """
 
     def __init__(self, *tensors: Tensor, size: int, shuffle: bool = False) -> None:
-        self.tensors, self.size, self.shuffle = tensors, size, shuffle
+        self.tensors = tensors
+        self.size = size
+        self.shuffle = shuffle
 
     def __len__(self) -> int:
         return math.ceil(len(self.tensors[0]) / self.size)
@@ -49,9 +51,11 @@ def fit(
     exists, is told each epoch's number. The loss curve goes to the job's journal under `name`.
     Seed torch before making the network.
     """
-    from aeroprog.nn import lightning  # which takes seconds, and prediction never needs
+    # Lightning takes seconds to import, and prediction never needs it.
+    from aeroprog.nn import lightning, trainer
 
-    lightning.train(lightning.Learner(network, loss, schedule), train, validation, name)
+    module = lightning.LossModule(network, schedule, loss)
+    trainer.train(module, lightning.NetworkData(train, validation), name)
 
 
 def weights_of(network: nn.Module) -> Weights:

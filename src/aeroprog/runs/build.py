@@ -23,7 +23,7 @@ def build_study(job: Job) -> Study:
 
 def build_model(settings: Settings) -> Any:
     if "trainer" in settings:
-        import_module("aeroprog.nn.lightning")  # now, so that no fit time includes it
+        import_module("aeroprog.nn.trainer")  # now, so that no fit time includes it
     return build(settings["model"], "model", _shared(settings))
 
 

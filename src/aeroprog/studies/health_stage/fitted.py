@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from aeroprog.core.model import AnyModel
 from aeroprog.studies.health_stage.problem.features import Features, Inputs
 from aeroprog.studies.health_stage.problem.preparation import Data
 from aeroprog.studies.health_stage.problem.splits import Units
@@ -23,7 +24,7 @@ class Trained(ABC):
         return probabilities, stages.expected_life(probabilities)
 
 
-class Model(ABC):
+class Model(AnyModel):
     @abstractmethod
     def fit(self, data: Data) -> Trained: ...
 

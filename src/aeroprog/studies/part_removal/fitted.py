@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from aeroprog.core.model import AnyModel
 from aeroprog.studies.part_removal.problem.splits import Split, Task
 
 if TYPE_CHECKING:  # the planner's Weibull is itself `Trained`
@@ -19,7 +20,7 @@ class Trained(ABC):
         """[parts, horizons]: the chance of removal within each horizon."""
 
 
-class Model(ABC):
+class Model(AnyModel):
     @abstractmethod
     def fit(self, data: Split) -> Trained: ...
 

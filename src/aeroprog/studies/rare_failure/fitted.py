@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from aeroprog.core.model import AnyModel
 from aeroprog.evaluation.calibration import Calibration
 from aeroprog.settings import Horizon
 from aeroprog.studies.rare_failure.problem.features import Features, Steps, Task
@@ -19,7 +20,7 @@ class Trained(ABC):
         """
 
 
-class Model(ABC):
+class Model(AnyModel):
     @abstractmethod
     def fit(self, data: Task) -> Trained: ...
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from aeroprog.core.model import AnyModel
 from aeroprog.studies.upsampling.problem.sampling import PacketLayout, SparseFlight
 from aeroprog.studies.upsampling.problem.splits import Split
 
@@ -15,7 +16,7 @@ class Trained(ABC):
         """Each packet's values, filled wherever its linear fill is; known samples stay exact."""
 
 
-class Model(ABC):
+class Model(AnyModel):
     @abstractmethod
     def fit(self, data: Split) -> Trained: ...
 
