@@ -1,6 +1,6 @@
 # Your own flight recordings, as tables or DASHlink .mat files, and your removals.
 defaults: [own_series, _self_]
-_target_: aeroprog.studies.health_stage.datasets.own.OwnFlights
+_target_: aeroprog.studies.health_stage.datasets.own_flights.OwnFlights
 study: health_stage
 altitude: altitude  # the column's name
 altitude_unit: ft  # or m

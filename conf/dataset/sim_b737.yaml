@@ -1,6 +1,6 @@
 # Simulated: 1 Hz bleed-air recordings of 40 B737s over six years.
 defaults: [_readings, _self_]
-_target_: aeroprog.studies.health_stage.datasets.own.SimulatedB737
+_target_: aeroprog.studies.health_stage.datasets.own_flights.SimulatedB737
 study: health_stage
 signal: 1.0  # 0 leaves nothing to predict
 aircraft: 40

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from aeroprog.core.dataset import Dataset, DatedDataset, Origin
+from aeroprog.core.dataset import Dataset, Origin
 from aeroprog.core.study import Forecast, Study
 from aeroprog.errors import UserError, listing, unknown
 from aeroprog.reporting import plots
@@ -103,12 +103,10 @@ class Predictor:
                 f"predict cannot change dataset.{name}. Train again to change a setting other "
                 f"than: {listing(sorted(self.dataset.adjustable), 30)}."
             )
-        settings = asdict(self.dataset)
-        if isinstance(self.dataset, DatedDataset):
-            settings["records_end"] = None  # it bounded the training data, not today's
+        settings = asdict(self.dataset) | dict.fromkeys(self.dataset.training_only)
         dataset = check(type(self.dataset), _merged(settings, changes), "dataset")
         moment = read_moment(as_of, "--as-of", dataset, day_end=True)
-        records = dataset.read(source)
+        records = dataset.read_whole(source)
         with threadpool_limits(1):  # as in training
             return self.study.forecast(self.fitted, records, moment), records.findings
 

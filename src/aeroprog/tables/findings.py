@@ -11,7 +11,8 @@ class Findings:
     """The files that were read, the rows that were left out, and other remarks."""
 
     read: list[dict[str, object]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what was assumed or done
+    warnings: list[str] = field(default_factory=list)  # what may spoil a result, with its remedy
     _rejected: list[pd.DataFrame] = field(default_factory=list)
 
     def reject(self, file: str, lines: Iterable[int | None], reason: str | Iterable[str]) -> None:

@@ -8,7 +8,7 @@ from aeroprog.core.cache import Cache
 from aeroprog.errors import UserError
 from aeroprog.studies.health_stage.datasets import flights
 from aeroprog.studies.health_stage.datasets.flights import Channels, flight_means
-from aeroprog.studies.health_stage.datasets.own import OwnFlights
+from aeroprog.studies.health_stage.datasets.own_flights import OwnFlights
 from aeroprog.studies.health_stage.datasets.recordings import Format, recorded_flights
 from aeroprog.studies.health_stage.datasets.segmentation import REGIMES
 from aeroprog.studies.health_stage.datasets.simulator import CHANNELS, simulate

@@ -9,7 +9,8 @@ from aeroprog.errors import UserError
 from aeroprog.reporting import plots
 from aeroprog.reporting.page import write_page
 from aeroprog.settings import Horizon, Schedule
-from aeroprog.studies.health_stage.datasets.own import OwnSeries, SimulatedB737
+from aeroprog.studies.health_stage.datasets.own_flights import SimulatedB737
+from aeroprog.studies.health_stage.datasets.own_series import OwnSeries
 from aeroprog.studies.health_stage.datasets.public import Cmapss
 from aeroprog.studies.health_stage.models.baselines import ClassFrequencies, GradientBoosting
 from aeroprog.studies.health_stage.models.life_mixture import LifeMixtureModel
@@ -173,7 +174,7 @@ def test_a_side_matters_only_to_recordings_and_only_for_the_chosen_components():
 
 
 def test_too_many_readings_are_refused(monkeypatch):
-    monkeypatch.setattr("aeroprog.studies.health_stage.datasets.own.MAX_READINGS", 2999)
+    monkeypatch.setattr("aeroprog.studies.health_stage.datasets.records.MAX_READINGS", 2999)
     with pytest.raises(UserError, match="3,000 rows, over the limit of 2,999"):
         DATASET.read(fleet(2))
 

@@ -9,7 +9,7 @@ from aeroprog.core.study import Forecast
 from aeroprog.errors import UserError, listing
 from aeroprog.reporting.page import Section
 from aeroprog.studies.health_stage.datasets.flights import SIDES
-from aeroprog.studies.health_stage.datasets.own import StageRecords
+from aeroprog.studies.health_stage.datasets.records import StageRecords
 from aeroprog.studies.health_stage.fitted import Fitted
 from aeroprog.studies.health_stage.problem.lives import UNIT, Lives, elapsed
 from aeroprog.studies.health_stage.results import figures

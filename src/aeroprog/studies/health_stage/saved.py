@@ -12,9 +12,9 @@ CLASSES = {
     "FittedGru": "aeroprog.studies.health_stage.models.paper.FittedGru",
     "FittedMixture": "aeroprog.studies.health_stage.models.life_mixture.FittedMixture",
     "HealthStage": "aeroprog.studies.health_stage.study.HealthStage",
-    "OwnFlights": "aeroprog.studies.health_stage.datasets.own.OwnFlights",
-    "OwnSeries": "aeroprog.studies.health_stage.datasets.own.OwnSeries",
-    "SimulatedB737": "aeroprog.studies.health_stage.datasets.own.SimulatedB737",
+    "OwnFlights": "aeroprog.studies.health_stage.datasets.own_flights.OwnFlights",
+    "OwnSeries": "aeroprog.studies.health_stage.datasets.own_series.OwnSeries",
+    "SimulatedB737": "aeroprog.studies.health_stage.datasets.own_flights.SimulatedB737",
     "Stages": "aeroprog.studies.health_stage.problem.stages.Stages",
     "Units": "aeroprog.studies.health_stage.problem.splits.Units",
 }

@@ -12,7 +12,7 @@ from aeroprog.errors import UserError
 from aeroprog.reporting.page import Section
 from aeroprog.settings import Horizon, Protocol
 from aeroprog.studies.health_stage.answer import StageForecast
-from aeroprog.studies.health_stage.datasets.own import StageRecords
+from aeroprog.studies.health_stage.datasets.records import StageRecords
 from aeroprog.studies.health_stage.fitted import Fitted, Model
 from aeroprog.studies.health_stage.problem import audit, preparation, splits
 from aeroprog.studies.health_stage.problem.preparation import Data

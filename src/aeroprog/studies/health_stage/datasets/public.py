@@ -9,7 +9,8 @@ import pandas as pd
 
 from aeroprog.core.dataset import Origin
 from aeroprog.errors import UserError
-from aeroprog.studies.health_stage.datasets.own import OwnSeries, StageRecords
+from aeroprog.studies.health_stage.datasets.own_series import OwnSeries
+from aeroprog.studies.health_stage.datasets.records import StageRecords
 from aeroprog.tables.downloads import Download
 from aeroprog.tables.layout import Source
 

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from aeroprog.core.dataset import uncovered
 from aeroprog.core.study import Audit
 from aeroprog.errors import listing
+from aeroprog.maintenance.coverage import uncovered
 from aeroprog.studies.health_stage.problem.lives import elapsed
 from aeroprog.studies.health_stage.problem.splits import Split, scoreable
 from aeroprog.studies.health_stage.problem.stages import Stages

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from aeroprog.studies.health_stage.datasets.flights import SIDES
-from aeroprog.studies.health_stage.datasets.own import StageRecords
+from aeroprog.studies.health_stage.datasets.records import StageRecords
 from aeroprog.studies.health_stage.problem.lives import (
     DAY,
     Lives,

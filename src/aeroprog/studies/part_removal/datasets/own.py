@@ -6,8 +6,9 @@ from typing import Annotated, ClassVar
 import pandas as pd
 from pydantic import Field, PositiveFloat
 
-from aeroprog.core.dataset import DatedDataset, Origin, Records
+from aeroprog.core.dataset import Origin, Records
 from aeroprog.errors import UserError, listing
+from aeroprog.maintenance.dataset import DatedDataset
 from aeroprog.studies.part_removal.datasets import layouts, simulator
 from aeroprog.studies.part_removal.problem.fleet import COLUMNS, Fleet, Policy, covariate_name
 from aeroprog.tables.cells import key

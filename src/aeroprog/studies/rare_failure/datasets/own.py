@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
-from aeroprog.core.dataset import DatedDataset, Origin, Records
+from aeroprog.core.dataset import Origin, Records
 from aeroprog.errors import UserError, listing
+from aeroprog.maintenance.dataset import DatedDataset
 from aeroprog.studies.rare_failure.datasets.simulator import START, simulate
 from aeroprog.tables.dates import read_moment
 from aeroprog.tables.layout import Layout, Source

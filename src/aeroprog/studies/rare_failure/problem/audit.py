@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from aeroprog.core.dataset import uncovered
 from aeroprog.core.study import Audit
 from aeroprog.errors import listing
+from aeroprog.maintenance.coverage import uncovered
 from aeroprog.studies.rare_failure.datasets.own import LogRecords
 from aeroprog.studies.rare_failure.problem.splits import MIN_FAILURES, Split
 from aeroprog.studies.rare_failure.problem.timeline import DAY_S, Timeline, date_only

@@ -1,27 +1,21 @@
-"""Indicator series and flight recordings: the user's own, or the simulated fleet's."""
+"""What series and recordings share: readings of units, and their removals."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar
 
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat
 
 from aeroprog.core.cache import Cache
-from aeroprog.core.dataset import DatedDataset, Origin, Records
+from aeroprog.core.dataset import Records
 from aeroprog.errors import UserError, listing
-from aeroprog.studies.health_stage.datasets.flights import Channels, Recording, flight_means
-from aeroprog.studies.health_stage.datasets.recordings import Format, recorded_flights
-from aeroprog.studies.health_stage.datasets.simulator import CHANNELS, SimulatedFleet, simulate
+from aeroprog.maintenance.dataset import DatedDataset
 from aeroprog.studies.health_stage.problem.features import FeatureSettings
 from aeroprog.tables.cells import key
 from aeroprog.tables.dates import read_moment
-from aeroprog.tables.findings import Findings
-from aeroprog.tables.layout import Conventions, Kind, Layout, Source
+from aeroprog.tables.layout import Kind, Layout, Source
 from aeroprog.tables.reader import Reader, fold
-from aeroprog.tables.writing import write_csv
 
 MAX_READINGS = 1_000_000
 KEYS = ["asset", "time", "condition", "split"]
@@ -50,7 +44,7 @@ class StageRecords(Records):
 
 
 @dataclass(kw_only=True)
-class _Maintained(DatedDataset):
+class Maintained(DatedDataset):
     """What both layouts share: the removals, and the period."""
 
     adjustable = DatedDataset.adjustable | {"components", "stale_days"}
@@ -142,7 +136,7 @@ class _Maintained(DatedDataset):
         )
 
 
-def _with_indicators(records: StageRecords, indicators: pd.DataFrame) -> StageRecords:
+def with_indicators(records: StageRecords, indicators: pd.DataFrame) -> StageRecords:
     """One reading per asset and time, in order."""
     readings = records.tables["readings"].loc[indicators.index]
     keys = readings.reindex(columns=KEYS).astype({"condition": "str", "split": "str"})
@@ -157,135 +151,3 @@ def _with_indicators(records: StageRecords, indicators: pd.DataFrame) -> StageRe
         "indicators": means.reset_index(drop=True),
     }
     return replace(records, tables=records.tables | tables)
-
-
-@dataclass(kw_only=True)
-class OwnSeries(_Maintained):
-    """Ready-made indicators, by date or by cycle."""
-
-    def read(self, source: Source) -> StageRecords:
-        layout = Layout(
-            {"asset": "id", "time": "clock"}, {"condition": "id", "split": "text"}, others="any"
-        )
-        reader = self._reader(source, "clock", series=layout)
-        series = reader.table("series")
-        others = series.drop(columns=KEYS, errors="ignore")
-        names = [name for name in others.columns if is_numeric_dtype(others[name])]
-        if not names:
-            raise UserError("The table 'series' needs a numeric column besides asset and time.")
-        if text := [name for name in others.columns if name not in names]:
-            reader.findings.notes.append(f"series: not numeric, and not used: {listing(text)}.")
-        records = self._in_period(reader, "series", series)
-        values = records.tables["readings"][names]
-        values = reader.reject("series", values, values.isna().all(axis=1), "has no values")
-        return _with_indicators(records, values)
-
-
-@dataclass(kw_only=True)
-class OwnFlights(_Maintained):
-    """One recording per flight."""
-
-    adjustable = _Maintained.adjustable | {"altitude", "altitude_unit", "pairs", "discretes"}
-    adjustable |= {"time_column", "rate_hz"}
-    sided: ClassVar[bool] = True
-
-    altitude: str
-    pairs: dict[str, list[str]]
-    discretes: dict[str, Any] = field(default_factory=dict)
-    altitude_unit: Literal["ft", "m"] = "ft"
-    time_column: str = "time"
-    rate_hz: PositiveFloat = 1
-
-    @property
-    def channels(self) -> Channels:
-        return Channels(
-            altitude=self.altitude,
-            pairs=self.pairs,
-            discretes=self.discretes,
-            altitude_unit=self.altitude_unit,
-        )
-
-    def read(self, source: Source) -> StageRecords:
-        folder = source if isinstance(source, Path) else Path()
-        conventions = Conventions(
-            dayfirst=self.dayfirst, decimal=self.decimal, timezone=self.timezone
-        )
-        form = Format(self.channels, conventions, self.time_column, self.rate_hz)
-        return self._read(source, lambda names: recorded_flights(folder, names, form, self.cache))
-
-    def files(self) -> list[Path]:
-        source = self.source() if self.origin == "own" else None
-        if not isinstance(source, Path):
-            return []
-        named = self._flights_reader(source).table("flights")["file"].str.replace("\\", "/")
-        return sorted({*super().files(), *filter(Path.is_file, (source / name for name in named))})
-
-    def _flights_reader(self, source: Source) -> Reader:
-        layout = Layout({"asset": "id", "time": "time", "file": "text"})
-        return self._reader(source, "time", flights=layout)
-
-    def _read(
-        self, source: Source, find: Callable[[list[str]], Sequence[Recording]]
-    ) -> StageRecords:
-        reader, channels = self._flights_reader(source), self.channels
-        flights = reader.table("flights").sort_values(["time", "asset", "file"])
-        records = self._in_period(reader, "flights", flights)
-        flights = records.tables["readings"]
-        recordings = find(flights["file"].tolist())
-        means = flight_means(recordings, channels, self.cache, reader.findings)
-        if len(means) < len(flights) / 2:
-            first = reader.findings.rejected.query("line.isna()").iloc[0]
-            raise UserError(
-                f"Only {len(means):,} of {len(flights):,} flights are usable. "
-                f"{first['file']}: {first['reason']}."
-            )
-        signals = recordings[means.count(axis=1).idxmax()].read(Findings())
-        records.tables["flight"] = pd.DataFrame(
-            {"altitude": signals[self.altitude], "regime": channels.regimes(signals)}
-        )
-        return _with_indicators(
-            replace(records, paired=True), means.set_axis(flights.index[means.index])
-        )
-
-
-@dataclass(kw_only=True)
-class SimulatedB737(OwnFlights):
-    origin: ClassVar[Origin] = "simulated"
-
-    altitude: str = CHANNELS.altitude
-    pairs: dict[str, list[str]] = field(default_factory=CHANNELS.pairs.copy)
-    discretes: dict[str, Any] = field(default_factory=CHANNELS.discretes.copy)
-
-    seed: int
-    signal: NonNegativeFloat
-    aircraft: PositiveInt
-    years: PositiveFloat
-    flights: PositiveInt
-    cruise_minutes: PositiveFloat
-
-    def fleet(self) -> SimulatedFleet:
-        return simulate(
-            aircraft=self.aircraft,
-            years=self.years,
-            flights=self.flights,
-            signal=self.signal,
-            seed=self.seed,
-            cruise_minutes=self.cruise_minutes,
-        )
-
-    def source(self) -> dict[str, pd.DataFrame]:
-        return self.fleet().tables
-
-    def load(self) -> StageRecords:
-        """Like `read`, but each recording is generated in place of being opened."""
-        Cache.open(self.cache_dir, create=True)
-        fleet = self.fleet()
-        return self._read(fleet.tables, lambda names: [fleet.recordings[name] for name in names])
-
-    def write(self, folder: Path) -> None:
-        fleet = self.fleet()
-        for name, table in fleet.tables.items():
-            write_csv(table, folder, name)
-        for name, recording in fleet.recordings.items():
-            (folder / name).parent.mkdir(exist_ok=True)
-            pd.DataFrame(recording.read(Findings()), dtype=float).round(1).to_parquet(folder / name)

@@ -1,0 +1,1 @@
+"""Maintenance records, as the three dated studies share them."""
