@@ -9,7 +9,7 @@ from pydantic import Field, PositiveFloat
 from aeroprog.core.dataset import Origin, Records
 from aeroprog.errors import UserError, listing
 from aeroprog.maintenance.dataset import DatedDataset
-from aeroprog.studies.part_removal.datasets import layouts, simulator
+from aeroprog.studies.part_removal.datasets import layouts, part_details, simulator
 from aeroprog.studies.part_removal.problem.fleet import COLUMNS, Fleet, Policy, covariate_name
 from aeroprog.tables.cells import key
 from aeroprog.tables.dates import read_moment
@@ -36,6 +36,7 @@ class PartRecords(Records):
             policy=self.policy,
             covariates=sorted(rows.columns.drop([*COLUMNS, "cause"])),
             utilisation=self.tables.get("utilisation"),
+            parts=self.tables.get("parts"),
         )
 
 
@@ -49,12 +50,13 @@ class OwnParts(DatedDataset):
     still_installed: str | None = None  # a removal date that stands for "not removed"
     ignored_reasons: list[str] = field(default_factory=list)  # these removals are censored
     separate_reasons: list[str] = field(default_factory=list)  # each is a cause of its own
+    covariates: list[str] = field(default_factory=list)  # the extra columns that are features
     ignored_columns: list[str] = field(default_factory=list)  # these are not covariates
     service_level: Annotated[float, Field(gt=0, lt=1)] = 0.95
     turnaround_days: PositiveFloat = 60
 
     def read(self, source: Source) -> Records:
-        reader = Reader(source, layouts.LAYOUTS, self)
+        reader = Reader(source, layouts.LAYOUTS | {"parts": part_details.LAYOUT}, self)
         exported = read_moment(self.still_installed, "dataset.still_installed", self)
         if reader.has("maintenance") and not reader.has("installations"):
             rows = layouts.read_paper_tables(reader)
@@ -88,6 +90,8 @@ class OwnParts(DatedDataset):
         tables = {"installations": rows}
         if reader.has("utilisation"):
             tables["utilisation"] = layouts.read_utilisation(reader, rows["asset"])
+        if reader.has("parts"):
+            tables["parts"] = part_details.read_part_details(reader, rows["part_number"])
         policy = Policy(self.service_level, self.turnaround_days)
         return PartRecords(
             tables=tables, policy=policy, findings=reader.findings, start=start, end=end

@@ -37,6 +37,7 @@ class Fleet:
     hours, cycles and the `covariates`, which describe the part as it was fitted (ages in years).
     The cause is "" in service, and for a removal that says nothing of the part's life.
     `utilisation` has asset, month (its first day), hours and cycles.
+    `parts` has a row per part_number, with turnaround_days, on_hand, price and group, or NaN.
     """
 
     installations: pd.DataFrame
@@ -45,6 +46,7 @@ class Fleet:
     policy: Policy
     covariates: list[str] = field(default_factory=list)
     utilisation: pd.DataFrame | None = None
+    parts: pd.DataFrame | None = None
 
     def known_at(self, date: pd.Timestamp) -> "Fleet":
         """The records as they stood on `date`, in an order that ignores the file's."""
