@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from aeroprog.core.model import AnyModel
-from aeroprog.studies.part_removal.problem.splits import Split, Task
+from aeroprog.studies.part_removal.problem.splits import RemovalTask, Split
 
 if TYPE_CHECKING:  # the planner's Weibull is itself `Trained`
     from aeroprog.studies.part_removal.spares import Planner
@@ -27,7 +27,7 @@ class Model(AnyModel):
 
 @dataclass(frozen=True, kw_only=True)
 class Fitted:
-    task: Task
+    task: RemovalTask
     model: Trained
     threshold: float
     validation_auc: float

@@ -18,7 +18,7 @@ CLASSES = {
     "Planner": "aeroprog.studies.part_removal.spares.Planner",
     "SimulatedMro": "aeroprog.studies.part_removal.datasets.own.SimulatedMro",
     "Synthetic": "aeroprog.studies.part_removal.datasets.public.Synthetic",
-    "Task": "aeroprog.studies.part_removal.problem.splits.Task",
+    "Task": "aeroprog.studies.part_removal.problem.splits.RemovalTask",
     "TitanGpu": "aeroprog.studies.part_removal.datasets.public.TitanGpu",
     "WeibullTable": "aeroprog.studies.part_removal.models.weibull.WeibullTable",
 }

@@ -21,7 +21,7 @@ PAPER_MONTHS = (3, 6, 12)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Task:
+class RemovalTask:
     """What a model reads, and the horizons that it answers for, shortest first."""
 
     unit: str
@@ -44,7 +44,7 @@ class Sample:
 
 @dataclass(frozen=True, kw_only=True)
 class Split:
-    task: Task
+    task: RemovalTask
     train: Sample
     validation: Sample
     test: pd.DataFrame
@@ -112,7 +112,7 @@ def forecast_split(fleet: Fleet, horizons: dict[str, float], seed: int) -> Split
         train, validation = sample(fleet.start, train_end), sample(train_end, test_start)
     else:
         train, validation = _hold_out_assets(sample(fleet.start, test_start), seed)
-    task = Task(
+    task = RemovalTask(
         unit=unit,
         horizons=horizons,
         fitted_features=snapshots.fitted_features(fleet.known_at(test_start)),
@@ -147,7 +147,7 @@ def paper_split(fleet: Fleet, horizons: dict[str, float], seed: int) -> Split:
         snapshots.with_totals(rows, (rows["as_of"] - rows["installed"]) / DAY), rows["hours"]
     )
     features = snapshots.current_features(fleet)
-    task = Task(
+    task = RemovalTask(
         unit=unit, horizons={"export": np.nan}, fitted_features=features, current_features=features
     )
     parts = _split_at_random(rows.assign(ahead_export=rows["hours"]), task, seed)
@@ -171,7 +171,9 @@ def benchmark_split(subjects: pd.DataFrame, seed: int) -> Split:
         asset=subjects.index.astype("str"),
         as_of=pd.NaT,
     )
-    task = Task(unit="time", horizons={}, fitted_features=features, current_features=features)
+    task = RemovalTask(
+        unit="time", horizons={}, fitted_features=features, current_features=features
+    )
     median = float(_split_at_random(rows, task, seed).train.lives["duration"].median())
     task = replace(task, horizons={"median_time": median})
     rows = snapshots.with_labels(rows.assign(ahead_median_time=median), task.horizons)
@@ -194,7 +196,7 @@ def _hold_out_assets(sample: Sample, seed: int) -> tuple[Sample, Sample]:
     )
 
 
-def _split_at_random(rows: pd.DataFrame, task: Task, seed: int) -> Split:
+def _split_at_random(rows: pd.DataFrame, task: RemovalTask, seed: int) -> Split:
     """80/20 within each part number, with a fifth of the 80 kept for validation."""
     draw = pd.Series(np.random.default_rng(seed).random(len(rows)), index=rows.index)
     groups = draw.groupby(rows["part_number"])
