@@ -1,5 +1,5 @@
 # The paper's stateful GRU over the health stages.
-_target_: aeroprog.studies.health_stage.models.paper.MulticlassGru
+_target_: aeroprog.studies.health_stage.models.multiclass_gru.MulticlassGru
 study: health_stage
 reads: [horizon, protocol, trainer]
 window: 25  # readings that a gradient flows back through

@@ -1,5 +1,5 @@
 # Baseline: gradient boosting on smoothed indicators.
-_target_: aeroprog.studies.health_stage.models.baselines.GradientBoosting
+_target_: aeroprog.studies.health_stage.models.stage_boosting.GradientBoosting
 study: health_stage
 reads: [horizon, protocol]
 spans: [10, 30, 90]  # of the moving averages, in readings

@@ -10,7 +10,9 @@ from stock.common import Match, floats, train
 from torch import Tensor, nn
 
 SENSORS = [2, 3, 4, 7, 8, 9, 11, 12, 13, 14, 15, 17, 20, 21]
-WINDOW, STAGE_EDGES, TRAINING_ENGINES = 30, [20, 40, 60, 80, 100, 120], 80
+WINDOW = 30
+STAGE_EDGES = [20, 40, 60, 80, 100, 120]
+TRAINING_ENGINES = 80
 
 
 class WindowGru(nn.Module):
@@ -30,11 +32,14 @@ def engines(path: Path) -> list[np.ndarray]:
 
 
 def stock(data: Path, seed: int) -> tuple[float, float]:
-    failed, running = (engines(data / "cmapss" / f"{part}_FD001.txt") for part in ("train", "test"))
-    mean, spread = np.vstack(failed).mean(0), np.vstack(failed).std(0)
+    failed = engines(data / "cmapss" / "train_FD001.txt")
+    running = engines(data / "cmapss" / "test_FD001.txt")
+    mean = np.vstack(failed).mean(0)
+    spread = np.vstack(failed).std(0)
 
     def examples(fleet: list[np.ndarray], cycles_left: np.ndarray) -> tuple[Tensor, Tensor]:
-        windows, stages = [], []
+        windows = []
+        stages = []
         for sensors, left in zip(fleet, cycles_left, strict=False):
             padded = np.pad((sensors - mean) / spread, ((WINDOW - 1, 0), (0, 0)), "edge")
             windows.append(floats(padded).unfold(0, WINDOW, 1).transpose(1, 2))
@@ -44,9 +49,11 @@ def stock(data: Path, seed: int) -> tuple[float, float]:
 
     torch.manual_seed(seed)
     start = perf_counter()
-    parts = failed[:TRAINING_ENGINES], failed[TRAINING_ENGINES:]
-    training, validation = (examples(part, np.zeros(len(part))) for part in parts)
-    network, loss = WindowGru(), nn.functional.cross_entropy
+    none_left = np.zeros(len(failed))
+    training = examples(failed[:TRAINING_ENGINES], none_left)
+    validation = examples(failed[TRAINING_ENGINES:], none_left)
+    network = WindowGru()
+    loss = nn.functional.cross_entropy
     train(network, loss, training, validation, batch_size=32, epochs=50, learning_rate=5e-4)
     seconds = perf_counter() - start
     windows, stages = examples(running, np.loadtxt(data / "cmapss" / "RUL_FD001.txt"))

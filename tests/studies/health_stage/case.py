@@ -31,6 +31,7 @@ CASE = Case(
     experiment="multiclass_gru_b737",
     fleet=[*FLEET, "dataset.test_share=0.45"],
     model=["model.hidden_size=16", "model.window=8", "trainer.learning_rate=0.02"],
+    ours=["model=life_mixture", "trainer.batch_size=64"],
     own=[
         "dataset=own_flights",
         "dataset.test_start=2017-03-01",

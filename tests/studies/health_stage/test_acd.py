@@ -12,7 +12,8 @@ def test_a_straight_line_is_recovered(slope):
 
 
 def test_a_noisy_curve_is_recovered_with_a_third_of_the_noise():
-    rng, curve = np.random.default_rng(0), np.exp(np.arange(100) / 30)
+    rng = np.random.default_rng(0)
+    curve = np.exp(np.arange(100) / 30)
     errors = [np.std(monotone_trend(curve + rng.normal(0, 2, 100)) - curve) for _ in range(20)]
     assert np.mean(errors) < 2 / 3
 
@@ -33,9 +34,8 @@ def test_a_short_or_constant_series_gives_its_mean(series):
 
 def test_most_white_noise_is_given_a_trend():
     rng = np.random.default_rng(2)
-    assert (
-        0.55 < np.mean([np.ptp(monotone_trend(rng.normal(size=100))) > 0 for _ in range(300)]) < 0.9
-    )
+    has_trend = [np.ptp(monotone_trend(rng.normal(size=100))) > 0 for _ in range(300)]
+    assert 0.55 < np.mean(has_trend) < 0.9
 
 
 def test_the_past_trend_reads_only_its_window():
@@ -49,6 +49,7 @@ def test_trends_for_some_rows_are_those_of_the_whole_life():
     rng = np.random.default_rng(0)
     life = rng.normal(size=(80, 3)).cumsum(0)
     life[rng.random(life.shape) < 0.4] = np.nan
-    some, everything = rng.random(80) < 0.2, np.ones(80, bool)
-    part, whole = (pd.DataFrame(trends(life, 20, rows)).ffill() for rows in (some, everything))
+    some = rng.random(80) < 0.2
+    part = pd.DataFrame(trends(life, 20, some)).ffill()
+    whole = pd.DataFrame(trends(life, 20, np.ones(80, bool))).ffill()
     assert part[some].equals(whole[some])

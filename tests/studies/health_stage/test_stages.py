@@ -80,9 +80,9 @@ def test_a_removal_in_a_cycle_comes_after_that_cycles_reading():
 
 def test_the_weibull_fit_allows_for_censoring():
     rng = np.random.default_rng(0)
-    life, watched = 100 * rng.weibull(2, 3000), rng.uniform(0, 150, 3000)
+    life = 100 * rng.weibull(2, 3000)
+    watched = rng.uniform(0, 150, 3000)
     seen, fit = weibull(np.minimum(life, watched), life < watched, "days").axes[0].lines
     assert np.interp(100, *seen.get_data()) == pytest.approx(np.exp(-1), abs=0.03)
-    assert [*map(float, re.findall(r"[\d.]+", fit.get_label()))] == pytest.approx(
-        (2, 100), rel=0.05
-    )
+    shape_and_scale = [float(number) for number in re.findall(r"[\d.]+", fit.get_label())]
+    assert shape_and_scale == pytest.approx([2, 100], rel=0.05)

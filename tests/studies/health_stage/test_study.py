@@ -4,17 +4,19 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aeroprog import storage
 from aeroprog.errors import UserError
 from aeroprog.reporting import plots
 from aeroprog.reporting.page import write_page
+from aeroprog.saving.reader import load
+from aeroprog.saving.writer import save
 from aeroprog.settings import Horizon, Schedule
 from aeroprog.studies.health_stage.datasets.own_flights import SimulatedB737
 from aeroprog.studies.health_stage.datasets.own_series import OwnSeries
 from aeroprog.studies.health_stage.datasets.public import Cmapss
-from aeroprog.studies.health_stage.models.baselines import ClassFrequencies, GradientBoosting
+from aeroprog.studies.health_stage.models.class_frequencies import ClassFrequencies
 from aeroprog.studies.health_stage.models.life_mixture import LifeMixtureModel
-from aeroprog.studies.health_stage.models.paper import MulticlassGru
+from aeroprog.studies.health_stage.models.multiclass_gru import MulticlassGru
+from aeroprog.studies.health_stage.models.stage_boosting import GradientBoosting
 from aeroprog.studies.health_stage.problem.features import FeatureSettings
 from aeroprog.studies.health_stage.problem.splits import Units, split
 from aeroprog.studies.health_stage.problem.stages import Stages
@@ -81,8 +83,8 @@ def test_every_model_finds_an_easy_signal_and_can_be_saved(model, tmp_path):
     fitted, predictions, data = run(fleet(2), MODELS[model])
     assert study().metrics(predictions)["last_stage_auc"] > 0.85
     np.testing.assert_allclose(predictions.filter(like="p_").sum(axis=1), 1)
-    storage.save(fitted, tmp_path)
-    pd.testing.assert_frame_equal(study().predict_test(storage.load(tmp_path), data), predictions)
+    save(fitted, tmp_path)
+    pd.testing.assert_frame_equal(study().predict_test(load(tmp_path), data), predictions)
 
 
 def test_the_forest_ranks_the_wear_first(trained):

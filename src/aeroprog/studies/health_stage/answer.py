@@ -24,19 +24,10 @@ class StageForecast(Forecast):
     title: ClassVar[str] = "Health stages"
 
     def __init__(self, fitted: Fitted, records: StageRecords, as_of: pd.Timestamp | None) -> None:
-        stages, self.fitted, self.records = fitted.stages, fitted, records
-        if (records.end is None) != (stages.unit == "cycles"):
-            raise UserError(f"This model counts {stages.unit}, and the column time must too.")
-        if as_of and records.end is None:
-            raise UserError("Time counts cycles here, so --as-of does not apply. Leave it out.")
-        self.now = as_of or records.end
-        just_after = as_of and as_of + pd.Timedelta(1, "us")
-        lives = fitted.units.lives(records, stages, before=just_after)
-        if lives.rows.empty:
-            raise UserError(f"There are no readings up to {as_of}. Choose a later --as-of.")
-        lives = lives.select(
-            lives.rows["life"] == lives.rows.groupby(UNIT)["life"].transform("max")
-        )
+        self.fitted = fitted
+        self.records = records
+        self.now = as_of or records.end  # None where time counts cycles
+        lives = self._current_lives(as_of)
         inputs = fitted.features.transform(lives, records.cache)
         self.history = fitted.predict(inputs).assign(age=lives.rows["age"])
         self.units = self._latest(lives)
@@ -46,49 +37,72 @@ class StageForecast(Forecast):
         yield "history", self.history
 
     def sections(self) -> list[Section]:
-        stages, units = self.fitted.stages, self.units
-        known = units["status"] == "ok"
+        stages = self.fitted.stages
+        headings = dict(zip(stages.columns, stages.names, strict=True)) | {"time": "last reading"}
+        table = self.units.rename(columns=headings)
+        known = table["status"] == "ok"
+        unit = UNIT if self.fitted.units.by_side else ["asset"]
+        sections = []
+        if not known.all():
+            warning = "These units have no answer. That does not mean that they are healthy."
+            unknown = table.loc[~known, [*unit, "last reading", "status"]]
+            sections.append(Section("Unknown", warning, unknown))
+        answers = table.loc[known, [*unit, "last reading", "expected_life", *stages.names[::-1]]]
+        answers = answers.round(dict.fromkeys(stages.names, 3))
+        sections.append(Section("Shortest expected life first", self._summary(), answers))
+        if known.any():
+            sections.append(self._risk_plots(self.units[known].head(RISK_PLOTS)))
+        return sections
+
+    def _summary(self) -> str:
+        stages = self.fitted.stages
+        answered = (self.units["status"] == "ok").sum()
         when = f" on {self.now:%Y-%m-%d}" if self.now else ""
         summary = (
-            f"{known.sum():,} of {len(units):,} units have an answer{when}. Each column of "
+            f"{answered:,} of {len(self.units):,} units have an answer{when}. Each column of "
             f"{stages.unit} is the probability that an unscheduled removal falls in that range, "
             f"counted from the last reading. Expected life is capped at {stages.cap:g}."
         )
-        if strangers := sorted(units.loc[units["new_asset"], "asset"].unique()):
-            summary += f" {len(strangers):,} assets were not in training: {listing(strangers, 5)}."
-        table = units.rename(columns=dict(zip(stages.columns, stages.names, strict=True)))
-        table = table.rename(columns={"time": "last reading"})
-        names = [*(UNIT if self.fitted.units.by_side else ["asset"]), "last reading"]
-        answers = table.loc[known, [*names, "expected_life", *stages.names[::-1]]]
-        parts = [
-            Section(
-                "Shortest expected life first",
-                summary,
-                answers.round(dict.fromkeys(stages.names, 3)),
-            )
-        ]
-        if not known.all():
-            warning = "These units have no answer. That does not mean that they are healthy."
-            parts.insert(0, Section("Unknown", warning, table.loc[~known, [*names, "status"]]))
-        if known.any():
-            by_unit = self.history.groupby(UNIT)
-            first = units.loc[known, UNIT].head(RISK_PLOTS).itertuples(index=False, name=None)
-            lives = [by_unit.get_group(unit) for unit in first]
-            text = f"The first {len(lives)} units. history.csv has these curves for every unit."
-            parts.append(Section("Risk plots", text, figures.risk_plots(lives, stages, False)))
-        return parts
+        new = sorted(self.units.loc[self.units["new_asset"], "asset"].unique())
+        if new:
+            summary += f" {len(new):,} assets were not in training: {listing(new, 5)}."
+        return summary
+
+    def _risk_plots(self, units: pd.DataFrame) -> Section:
+        by_unit = self.history.groupby(UNIT)
+        lives = [by_unit.get_group(unit) for unit in units[UNIT].itertuples(index=False, name=None)]
+        text = f"The first {len(lives)} units. history.csv has these curves for every unit."
+        figure = figures.risk_plots(lives, self.fitted.stages, ended=False)
+        return Section("Risk plots", text, figure)
+
+    def _current_lives(self, as_of: pd.Timestamp | None) -> Lives:
+        """Each unit's latest life, as it was known on `as_of`."""
+        stages = self.fitted.stages
+        in_cycles = self.records.end is None
+        if in_cycles != (stages.unit == "cycles"):
+            raise UserError(f"This model counts {stages.unit}, and the column time must too.")
+        if as_of and in_cycles:
+            raise UserError("Time counts cycles here, so --as-of does not apply. Leave it out.")
+        just_after = as_of + pd.Timedelta(1, "us") if as_of else None
+        lives = self.fitted.units.lives(self.records, stages, before=just_after)
+        if lives.rows.empty:
+            raise UserError(f"There are no readings up to {as_of}. Choose a later --as-of.")
+        latest_life = lives.rows.groupby(UNIT)["life"].transform("max")
+        return lives.select(lives.rows["life"] == latest_life)
 
     def _latest(self, lives: Lives) -> pd.DataFrame:
         stages = self.fitted.stages
         latest = self.history.drop_duplicates(UNIT, keep="last").set_index(UNIT)
-        latest = latest.assign(status=self._status(lives, latest["time"])).reindex(self._roster())
+        latest["status"] = self._status(lives, latest["time"])
+        latest = latest.reindex(self._roster())
         latest["status"] = latest["status"].fillna("unknown: no readings")
         known = latest["status"] == "ok"
         answers = latest[["expected_life", *stages.columns]].where(known, axis=0)
         likeliest = pd.Series(answers[stages.columns].to_numpy().argmax(1), latest.index)
         table = latest[["time", "status"]].assign(stage=likeliest.where(known).astype("Int64"))
         table = table.join(answers).reset_index()
-        table["new_asset"] = ~table["asset"].map(fold).isin({*map(fold, self.fitted.assets)})
+        trained_assets = {fold(asset) for asset in self.fitted.assets}
+        table["new_asset"] = ~table["asset"].map(fold).isin(trained_assets)
         return table.sort_values(["expected_life", *UNIT], na_position="first", ignore_index=True)
 
     def _roster(self) -> pd.MultiIndex:
@@ -99,24 +113,38 @@ class StageForecast(Forecast):
         return pd.MultiIndex.from_product([sorted(assets.unique()), sides], names=UNIT)
 
     def _status(self, lives: Lives, last_reading: pd.Series) -> pd.Series:
-        """ "ok", or why the latest reading cannot speak for the unit as it is now."""
-        rows, features = lives.rows, self.fitted.features
+        """Per unit, "ok", or why its latest reading cannot speak for it as it is now.
+
+        Where there are several reasons, the one that is set last here is given.
+        """
+        features = self.fitted.features
+        unit = [lives.rows[key] for key in UNIT]
+        recent = self._is_recent(lives.rows)
+        measured = pd.DataFrame(features.scaled(lives), columns=features.names).notna()
+        fresh = measured.where(recent, False, axis=0).groupby(unit).any()
+        status = pd.Series("ok", fresh.index)
+        for name in reversed(features.regular):
+            status[~fresh[name]] = f"unknown: no recent value of {name}"
+        status[~fresh.any(axis=1)] = "unknown: no recent reading"
+
+        trained_conditions = {fold(condition) for condition in features.conditions}
+        seen = lives.rows["condition"].map(fold).isin(trained_conditions)
+        only_unseen = recent.groupby(unit).any() & ~(recent & seen).groupby(unit).any()
+        status[only_unseen] = "unknown: the column condition has no value seen in training"
+        replaced = self._is_replaced(last_reading.reindex(status.index))
+        return status.mask(replaced, "unknown: no reading since maintenance")
+
+    def _is_recent(self, rows: pd.DataFrame) -> pd.Series:
+        if self.now:
+            return elapsed(self.now - rows["time"]) <= self.records.stale_days
+        latest = rows.groupby(UNIT)["time"].transform("max")
+        return latest - rows["time"] <= self.fitted.stages.length
+
+    def _is_replaced(self, last_reading: pd.Series) -> pd.Series:
+        """Per unit, whether there was maintenance after its last reading."""
         actions = self.fitted.units.actions(self.records)
         if self.now:
             actions = actions[actions["time"] <= self.now]
-            recent = elapsed(self.now - rows["time"]) <= self.records.stale_days
-        else:
-            latest = rows.groupby(UNIT)["time"].transform("max")
-            recent = latest - rows["time"] <= self.fitted.stages.length
-        measured = pd.DataFrame(features.scaled(lives), columns=features.names).notna()
-        fresh = measured.where(recent, False, axis=0).groupby([rows[key] for key in UNIT]).any()
-        status = pd.Series("ok", fresh.index)
-        for name in features.regular[::-1]:
-            status[~fresh[name]] = f"unknown: no recent value of {name}"
-        status[~fresh.any(axis=1)] = "unknown: no recent reading"
-        unseen = ~rows["condition"].map(fold).isin({*map(fold, features.conditions)})
-        only_unseen = unseen.where(recent).astype(float).groupby([rows[key] for key in UNIT]).min()
-        status[only_unseen == 1] = "unknown: the column condition has no value seen in training"
-        last_action = actions.groupby(UNIT)["time"].max().reindex(status.index)
-        replaced = last_action > last_reading if self.now else last_action >= last_reading
-        return status.mask(replaced, "unknown: no reading since maintenance")
+        last_action = actions.groupby(UNIT)["time"].max().reindex(last_reading.index)
+        # On a clock of cycles, a removal comes after the reading of its own cycle.
+        return last_action > last_reading if self.now else last_action >= last_reading

@@ -14,6 +14,8 @@ from aeroprog.studies.health_stage.problem.stages import Stages
 
 
 class Trained(ABC):
+    """What `Model.fit` returns, and a run saves."""
+
     @abstractmethod
     def probabilities(self, inputs: Inputs, stages: Stages) -> np.ndarray:
         """(rows, stages), each row from its own life's readings up to it."""
@@ -25,12 +27,16 @@ class Trained(ABC):
 
 
 class Model(AnyModel):
+    """A model's settings, as its YAML file gives them."""
+
     @abstractmethod
     def fit(self, data: Data) -> Trained: ...
 
 
 @dataclass(frozen=True)
 class Fitted:
+    """All that it takes to go from new records to their stages."""
+
     stages: Stages
     units: Units
     features: Features

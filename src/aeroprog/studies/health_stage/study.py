@@ -16,9 +16,9 @@ from aeroprog.studies.health_stage.datasets.records import StageRecords
 from aeroprog.studies.health_stage.fitted import Fitted, Model
 from aeroprog.studies.health_stage.problem import audit, preparation, splits
 from aeroprog.studies.health_stage.problem.preparation import Data
-from aeroprog.studies.health_stage.problem.splits import Split, scoreable
+from aeroprog.studies.health_stage.problem.splits import Split
 from aeroprog.studies.health_stage.problem.stages import Stages
-from aeroprog.studies.health_stage.results import metrics, predictions, report
+from aeroprog.studies.health_stage.results import metrics, report
 
 
 @dataclass(kw_only=True)
@@ -45,11 +45,13 @@ class HealthStage(Study[Split, Data, Fitted]):
         return Fitted(data.stages, data.split.units, data.features, model.fit(data), assets)
 
     def validation_score(self, fitted: Fitted, data: Data) -> float:
-        truth = scoreable(data.validation.rows, data.stages, data.split.test_start)
-        return float(metrics.per_stage(fitted.predict(data.validation).join(truth))["auc"].mean())
+        table = fitted.predict(data.validation).join(data.validation_truth())
+        return float(metrics.per_stage(table)["auc"].mean())
 
     def predict_test(self, fitted: Fitted, data: Data) -> pd.DataFrame:
-        return predictions.table(fitted, data)
+        """A row for each test reading. `stage` is empty where it is not scored."""
+        table = fitted.predict(data.history()).join(data.history_truth())
+        return table[data.split.is_test].reset_index(drop=True)
 
     def metrics(self, predictions: pd.DataFrame) -> dict[str, float]:
         return metrics.metrics(predictions)
@@ -77,7 +79,8 @@ class HealthStage(Study[Split, Data, Fitted]):
         return None
 
     def _stages(self, records: StageRecords) -> Stages:
-        horizon, unit = self.horizon, "days" if records.end else "cycles"
+        horizon = self.horizon
+        unit = "days" if records.end else "cycles"
         if horizon.stages is None or horizon.unit != unit:
             option = "stages_50_days" if records.end else "stages_20_cycles"
             raise UserError(

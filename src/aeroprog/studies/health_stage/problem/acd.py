@@ -1,13 +1,19 @@
 """Average conditional displacement (ACD): the monotone trend of a noisy series.
 
 Vamoş, "Automatic algorithm for monotone trend removal", Physical Review E 75, 036705, 2007.
+
+The values are sorted into bins, and each bin's slope is the mean step that the series takes there.
+If all slopes have one sign, they are joined into a curve, which is taken out of the series. If
+not, the series is smoothed. That repeats until what is left is below the noise.
 """
 
 import numba
 import numpy as np
 
+MIN_LENGTH = 5  # a shorter series gets its mean
+SAMPLES_PER_BIN = 14  # at least, where there are more than two bins
 MAX_ROUNDS = 20
-MAX_SHIFTS = 16
+MAX_SHIFTS = 16  # placements of a curve in time that are tried
 
 _compile = numba.njit(cache=True, nogil=True, error_model="numpy")
 
@@ -21,13 +27,14 @@ def trends(life: np.ndarray, window: int | None, wanted: np.ndarray) -> np.ndarr
     fitted = np.full(life.shape, np.nan)
     for column, values in enumerate(life.T):
         known = np.isfinite(values)
-        if known.any():
-            x, rows = values[known], np.flatnonzero(known)
-            if window:
-                ends = np.unique(known.cumsum()[wanted] - 1).clip(0)
-                fitted[rows[ends], column] = past_trend(x, window, ends)
-            else:
-                fitted[rows, column] = monotone_trend(x)
+        if not known.any():
+            continue
+        rows = np.flatnonzero(known)
+        if window:
+            ends = np.unique(known.cumsum()[wanted] - 1).clip(0)
+            fitted[rows[ends], column] = past_trend(values[known], window, ends)
+        else:
+            fitted[rows, column] = monotone_trend(values[known])
     return fitted
 
 
@@ -44,29 +51,34 @@ def past_trend(x: np.ndarray, window: int, ends: np.ndarray) -> np.ndarray:
 def monotone_trend(x: np.ndarray) -> np.ndarray:
     """The trend (n,) of finite float64 `x` (n,). Each of its values depends on all of `x`."""
     n = len(x)
-    trend, spread = np.zeros(n), x.max() - x.min()
-    if n >= 5 and spread > 0:
-        noise = _noise_level(x)
-        bins = max(2, round(min(spread / noise, n // 14)))
-        residual, smoothings = x.copy(), 0
-        for _ in range(MAX_ROUNDS):
-            before = residual.std()
-            component = _monotone_component(residual, bins)
-            if len(component) == 0:
-                smoothings += 1
-                residual = _moving_average(residual, min(smoothings, max(n // 10, 1)))
-            elif _is_monotone(trend + component):
-                trend, residual = trend + component, residual - component
-            else:
-                break
-            after = residual.std()
-            if after < noise / np.sqrt(n) or after > before:
-                break
+    trend = np.zeros(n)
+    spread = x.max() - x.min()
+    if n < MIN_LENGTH or spread == 0:
+        return trend + x.mean()
+    noise = _noise_level(x)
+    bins = max(2, round(min(spread / noise, n // SAMPLES_PER_BIN)))
+    residual = x.copy()
+    smoothings = 0
+    for _ in range(MAX_ROUNDS):
+        before = residual.std()
+        component = _monotone_component(residual, bins)
+        if len(component) == 0:
+            smoothings += 1
+            residual = _moving_average(residual, min(smoothings, max(n // 10, 1)))
+        elif _is_monotone(trend + component):
+            trend = trend + component
+            residual = residual - component
+        else:
+            break
+        after = residual.std()
+        if after < noise / np.sqrt(n) or after > before:
+            break
     return trend + (x.mean() - trend.mean())
 
 
 @_compile
 def _noise_level(x: np.ndarray) -> float:
+    """The noise's deviation, from differences at a lag where it is no longer correlated."""
     lag = _levelling_lag(x) or _levelling_lag(x[1:] - x[:-1]) or 1
     return (x[lag:] - x[:-lag]).std() / np.sqrt(2)
 
@@ -88,28 +100,48 @@ def _levelling_lag(x: np.ndarray) -> int:
 @_compile
 def _monotone_component(x: np.ndarray, bins: int) -> np.ndarray:
     """The curve whose slope at each level is the mean step there; empty if signs disagree."""
-    n = len(x)
-    order = np.argsort(x, kind="mergesort")
-    slopes, spans, levels = np.empty(bins), np.empty(bins), np.empty(bins + 1)
-    levels[0] = x[order[0]]
-    for b in range(bins):
-        start, stop = b * n // bins, (b + 1) * n // bins
-        total, steps, first, last = 0.0, 0, n, 0
-        for i in order[start:stop]:
-            before, after = max(i - 1, 0), min(i + 1, n - 1)
-            total, steps = total + x[after] - x[before], steps + after - before
-            first, last = min(first, i), max(last, i)
-        slopes[b], spans[b] = total / steps, last - first
-        levels[b + 1] = (x[order[stop - 1]] + x[order[min(stop, n - 1)]]) / 2
-    rising, falling = slopes.max() > 0, slopes.min() < 0
+    slopes, spans, levels = _bin_slopes(x, bins)
+    rising = slopes.max() > 0
+    falling = slopes.min() < 0
     if rising == falling:
         return np.empty(0)
     times = np.zeros(bins + 1)
-    for k in range(bins):
-        b = k if rising else bins - 1 - k
+    for piece in range(bins):
+        b = piece if rising else bins - 1 - piece
         width = levels[b + 1] - levels[b]
-        times[k + 1] = times[k] + (min(width / abs(slopes[b]), spans[b]) if width > 0 else 0.0)
+        duration = min(width / abs(slopes[b]), spans[b]) if width > 0 else 0.0
+        times[piece + 1] = times[piece] + duration
     return _closest_placement(x, times, levels if rising else levels[::-1].copy())
+
+
+@_compile
+def _bin_slopes(x: np.ndarray, bins: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For bins of equal count: the mean step, the time from first to last sample, and the edges."""
+    n = len(x)
+    order = np.argsort(x, kind="mergesort")
+    slopes = np.empty(bins)
+    spans = np.empty(bins)
+    levels = np.empty(bins + 1)
+    levels[0] = x[order[0]]
+    for b in range(bins):
+        start = b * n // bins
+        stop = (b + 1) * n // bins
+        total = 0.0
+        steps = 0
+        first = n
+        last = 0
+        for i in order[start:stop]:
+            # A step counts in the bins of both its ends.
+            before = max(i - 1, 0)
+            after = min(i + 1, n - 1)
+            total = total + x[after] - x[before]
+            steps += after - before
+            first = min(first, i)
+            last = max(last, i)
+        slopes[b] = total / steps
+        spans[b] = last - first
+        levels[b + 1] = (x[order[stop - 1]] + x[order[min(stop, n - 1)]]) / 2
+    return slopes, spans, levels
 
 
 @_compile
@@ -118,21 +150,25 @@ def _closest_placement(x: np.ndarray, times: np.ndarray, levels: np.ndarray) -> 
     n = len(x)
     slack = times[-1] - (n - 1)
     shifts = min(int(abs(slack)) + 2, MAX_SHIFTS)
-    best, curve, least = np.empty(n), np.empty(n), np.inf
+    best = np.empty(n)
+    curve = np.empty(n)
+    least_error = np.inf
     for trial in range(shifts + 1):
-        start, step = (
-            (0.0, times[-1] / (n - 1)) if trial == shifts else (slack * trial / (shifts - 1), 1.0)
-        )
-        piece, error = 0, 0.0
+        stretched = trial == shifts
+        start = 0.0 if stretched else slack * trial / (shifts - 1)
+        step = times[-1] / (n - 1) if stretched else 1.0
+        piece = 0
+        error = 0.0
         for i in range(n):
-            t = min(max(start + step * i, 0.0), times[-1])
-            while t > times[piece + 1]:
+            time = min(max(start + step * i, 0.0), times[-1])
+            while time > times[piece + 1]:
                 piece += 1
-            share = (t - times[piece]) / max(times[piece + 1] - times[piece], 1e-300)
+            share = (time - times[piece]) / max(times[piece + 1] - times[piece], 1e-300)
             curve[i] = levels[piece] + share * (levels[piece + 1] - levels[piece])
             error += (curve[i] - x[i]) ** 2
-        if error < least:
-            best, curve, least = curve, best, error
+        if error < least_error:
+            best, curve = curve, best  # a swap, which saves a copy
+            least_error = error
     return best
 
 

@@ -2,21 +2,26 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
 from aeroprog.core import journal
-from aeroprog.core.cache import Cache, cache_key, code_key, workers
+from aeroprog.core.cache import Cache
 from aeroprog.errors import UserError, listing
 from aeroprog.studies.health_stage.problem.lives import Lives, failure_intervals, life_slices
 from aeroprog.studies.health_stage.problem.stages import UNKNOWN, Stages, known_stage
+from aeroprog.studies.health_stage.problem.trends import cached_trends
 from aeroprog.tables.reader import fold
 
-OUTLIER_SDS = 10
-FOREST_ROWS = 5000
+OUTLIER_SDS = 10  # scaled values are clipped at this many deviations
+FOREST_ROWS = 5000  # at most, for ranking the indicators
+REGULAR_SHARE = 0.9  # of the training readings have a value of a regular indicator
+ROWS_AT_ONCE = 4096  # that a network is given outside training
+
+Spans = Annotated[list[PositiveInt], Field(min_length=1)]  # of moving averages, in readings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,21 +48,26 @@ class Inputs:
     life_context: bool
 
     def select(self, keep: np.ndarray) -> "Inputs":
-        arrays = (array[keep] for array in (self.values, self.trend, self.start, self.age))
-        values, trend, start, age = arrays
-        rows = self.rows[keep].reset_index(drop=True)
-        return Inputs(rows, values, trend, start, age, self.life_context)
+        return replace(
+            self,
+            rows=self.rows[keep].reset_index(drop=True),
+            values=self.values[keep],
+            trend=self.trend[keep],
+            start=self.start[keep],
+            age=self.age[keep],
+        )
 
     def possible(self, stages: Stages) -> np.ndarray:
+        """(rows, stages): how much of each stage a reading can be in."""
         return stages.possible_for(self.rows)
 
     def sequences(self) -> np.ndarray:
-        """For a model with a memory of its own."""
+        """(rows, inputs) for a model with a memory: the trends, then the start and the age."""
         context = [self.start, self.age] if self.life_context else []
         return np.hstack([self.trend, *context], dtype=np.float32)
 
     def drifts(self, spans: list[int]) -> np.ndarray:
-        """For a model with none: the smoothed level, its drift from the start, slopes and age.
+        """(rows, inputs) for a model with no memory: level, drift from the start, slopes and age.
 
         The level is a moving average over the first of `spans`; slopes compare one with the next.
         """
@@ -96,21 +106,21 @@ class Features:
         varies = (by_condition.max() > by_condition.min()).any()
         if not varies.any():
             raise UserError("No indicator varies in the training data. Check the sensor columns.")
-        if constant := list(varies.index[~varies & train.indicators.notna().any()]):
+        constant = list(varies.index[~varies & train.indicators.notna().any()])
+        if constant:
             journal.current().note(
                 f"These indicators never vary and are unused: {listing(constant)}."
             )
         names = sorted(varies.index[varies])
-        centre, scale, age = (
-            by_condition.mean()[names],
-            by_condition.std()[names],
-            train.rows["age"],
-        )
+        centre = by_condition.mean()[names]
+        scale = by_condition.std()[names]
+        measured = train.indicators.notna().mean()
+        age = train.rows["age"]
         features = cls(
             settings=replace(settings, life_context=False) if paper else settings,
             interval_acd=paper,
             names=names,
-            regular=[name for name in names if train.indicators[name].notna().mean() >= 0.9],
+            regular=[name for name in names if measured[name] >= REGULAR_SHARE],
             conditions=list(centre.index),
             centre=centre.to_numpy(),
             scale=scale.where(scale > 1e-9 * centre.abs(), 1).to_numpy(),
@@ -135,57 +145,60 @@ class Features:
 
         With `only`, the trends are right for those row numbers alone, and take less time.
         """
-        if missing := [name for name in self.names if name not in lives.indicators]:
+        missing = [name for name in self.names if name not in lives.indicators]
+        if missing:
             raise UserError(
                 f"The model needs the indicators {listing(missing)}. "
                 f"Found: {listing(lives.indicators.columns)}."
             )
-        life, settings = lives.rows["life"], self.settings
+        life = lives.rows["life"]
         scaled = self.scaled(lives)
-        wanted = np.ones(len(life), bool) if only is None else np.isin(np.arange(len(life)), only)
-        trend = self._trend(scaled, lives.rows, wanted, cache) if settings.acd else scaled
-        early = life.groupby(life).cumcount() < settings.start_readings
-        first = pd.DataFrame(scaled).where(early, axis=0)
-        start = first.fillna(0).groupby(life).cumsum() / first.notna().groupby(life).cumsum()
-        values, trend, start = (
-            pd.DataFrame(array).groupby(life).ffill().fillna(0).to_numpy()
-            for array in (scaled, trend, start)
+        trend = self._trend(scaled, lives.rows, only, cache) if self.settings.acd else scaled
+        start = _starting_level(scaled, life, self.settings.start_readings)
+        mean_age, age_deviation = self.age_scale
+        return Inputs(
+            rows=lives.rows,
+            values=_filled(scaled, life),
+            trend=_filled(trend, life),
+            start=_filled(start, life),
+            age=(lives.rows[["age"]].to_numpy() - mean_age) / age_deviation,
+            life_context=self.settings.life_context,
         )
-        age = (lives.rows[["age"]].to_numpy() - self.age_scale[0]) / self.age_scale[1]
-        return Inputs(lives.rows, values, trend, start, age, settings.life_context)
 
     def scaled(self, lives: Lives) -> np.ndarray:
         """Deviations from the training mean of the reading's condition; NaN in an unseen one."""
-        trained, given = (
-            {fold(c): i for i, c in enumerate(self.conditions)},
-            lives.rows["condition"],
-        )
-        condition = given.map({c: trained.get(fold(c), -1) for c in given.unique()}).to_numpy(int)
+        trained = {fold(name): number for number, name in enumerate(self.conditions)}
+        given = lives.rows["condition"]
+        numbers = {name: trained.get(fold(name), -1) for name in given.unique()}
+        condition = given.map(numbers).to_numpy(int)
         values = lives.indicators[self.names].to_numpy(float)
         scaled = (values - self.centre[condition]) / self.scale[condition]
         scaled[condition < 0] = np.nan
         return scaled.clip(-OUTLIER_SDS, OUTLIER_SDS)
 
     def _trend(
-        self, scaled: np.ndarray, rows: pd.DataFrame, wanted: np.ndarray, cache: Cache
+        self, scaled: np.ndarray, rows: pd.DataFrame, only: np.ndarray | None, cache: Cache
     ) -> np.ndarray:
-        window = None if self.interval_acd else self.settings.acd_window
-        method = cache_key(code_key(__file__, "acd.py"), f"{window} {scaled.shape[1]}")
-        parts = life_slices(failure_intervals(rows) if self.interval_acd else rows["life"])
-        keys = [cache_key(method, scaled[part].tobytes(), wanted[part].tobytes()) for part in parts]
-        known = cache.get(keys)
-        if missing := {k: part for k, part in zip(keys, parts, strict=True) if k not in known}:
-            from aeroprog.studies.health_stage.problem.acd import trends  # numba is slow to import
+        wanted = np.full(len(rows), only is None)
+        if only is not None:
+            wanted[only] = True
+        if self.interval_acd:
+            return cached_trends(scaled, life_slices(failure_intervals(rows)), None, wanted, cache)
+        lives = life_slices(rows["life"])
+        return cached_trends(scaled, lives, self.settings.acd_window, wanted, cache)
 
-            journal.current().progress("monotone trends", None)
-            tasks = (
-                delayed(trends)(scaled[part], window, wanted[part]) for part in missing.values()
-            )
-            fitted = Parallel(workers(), prefer="threads")(tasks)
-            fresh = {key: trend.tobytes() for key, trend in zip(missing, fitted, strict=True)}
-            cache.put(fresh)
-            known |= fresh
-        return np.frombuffer(b"".join(known[key] for key in keys)).reshape(scaled.shape)
+
+def _starting_level(values: np.ndarray, life: pd.Series, readings: int) -> np.ndarray:
+    """At each row, the mean of those of its life's first `readings` that have come so far."""
+    is_early = life.groupby(life).cumcount() < readings
+    early = pd.DataFrame(values).where(is_early, axis=0)
+    total = early.fillna(0).groupby(life).cumsum()
+    count = early.notna().groupby(life).cumsum()
+    return (total / count).to_numpy()
+
+
+def _filled(values: np.ndarray, life: pd.Series) -> np.ndarray:
+    return pd.DataFrame(values).groupby(life).ffill().fillna(0).to_numpy()
 
 
 def _forest_importance(

@@ -27,15 +27,18 @@ class Stages:
 
     @property
     def reach(self) -> float:
+        """The remaining life beyond which a unit is in stage 0."""
         return self.length * (self.count - 1)
 
     @property
     def names(self) -> list[str]:
+        """Each stage's range, from stage 0."""
         bounded = [f"{edge - self.length:g}–{edge:g}" for edge in self.edges[::-1]]
         return [f"over {self.reach:g}", *bounded]
 
     @property
     def columns(self) -> list[str]:
+        """The names of the stages' probabilities in a table."""
         return [f"p_{stage}" for stage in range(self.count)]
 
     def possible_for(self, rows: pd.DataFrame) -> np.ndarray:
@@ -68,14 +71,26 @@ def life_table(possible: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Two (rows, stages - 1) arrays, soonest stage first: the share at risk, and removed in it."""
     soonest_first = possible[:, :0:-1]
     removal = (soonest_first > 0) & (possible[:, :1] == 0)
-    return np.where(removal, 1, 1 - soonest_first) * (removal.cumsum(1) <= removal), removal
+    removed_sooner = removal.cumsum(1) > removal
+    at_risk = np.where(removal, 1, 1 - soonest_first) * ~removed_sooner
+    return at_risk, removal
+
+
+def stage_shares(possible: np.ndarray) -> np.ndarray:
+    """Each stage's share of the rows (stages,), by a life table so that censored rows count."""
+    at_risk, removal = life_table(possible)
+    hazards = removal.sum(0) / at_risk.sum(0).clip(1)
+    return from_hazards(hazards[None])[0]
 
 
 def from_hazards(hazards: np.ndarray) -> np.ndarray:
-    """Stage probabilities from the chance of removal in each stage, soonest first, if reached."""
+    """(rows, stages) probabilities, from the chance of removal in each stage if it is reached.
+
+    `hazards` is (rows, stages - 1), soonest stage first.
+    """
     return from_cumulative(1 - np.cumprod(1 - hazards, 1))
 
 
 def from_cumulative(removed_by: np.ndarray) -> np.ndarray:
-    """Stage probabilities from the chance of removal by each of the edges."""
+    """(rows, stages) probabilities, from the chance of removal by each of the edges."""
     return np.diff(removed_by, prepend=0, append=1)[:, ::-1].clip(0)

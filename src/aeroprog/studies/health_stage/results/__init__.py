@@ -1,1 +1,1 @@
-"""Test predictions, their scores, and the report."""
+"""The scores of the test predictions, and the report."""

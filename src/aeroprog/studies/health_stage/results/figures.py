@@ -1,13 +1,12 @@
 """The study's figures."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from aeroprog.reporting.plots import COLOURS, GREY, confusion, legend_on_top, panels
-from aeroprog.studies.health_stage.datasets.segmentation import NO_REGIME, REGIMES, hampel
 from aeroprog.studies.health_stage.problem.features import Inputs
 from aeroprog.studies.health_stage.problem.lives import end_times, life_slices
 from aeroprog.studies.health_stage.problem.stages import Stages
@@ -25,25 +24,11 @@ def stage_colours(stages: Stages) -> np.ndarray:
     return colormaps["turbo"](np.linspace(0.1, 0.95, stages.count))
 
 
-def flight_regimes(flight: pd.DataFrame) -> "Figure":
-    from matplotlib import colormaps
-
-    figure, (ax,) = panels("flight_regimes")
-    minutes, altitude = flight.index.to_numpy() / 60, hampel(flight["altitude"].to_numpy())
-    ax.plot(minutes, altitude, color="black", linewidth=0.8)
-    for regime in flight.loc[flight["regime"] != NO_REGIME, "regime"].unique():
-        seconds = minutes[flight["regime"] == regime]
-        label, colour = REGIMES[regime].replace("_", " "), colormaps["tab10"](regime % 10)
-        ax.axvspan(seconds[0], seconds[-1], color=colour, alpha=0.5, linewidth=0, label=label)
-    ax.set(xlabel="minutes", ylabel="altitude", title="One flight, by regime")
-    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
-    return figure
-
-
 def indicators(unit: Inputs, names: Mapping[str, int]) -> "Figure":
     """One unit's indicators (name: column), with their trends and its maintenance."""
     figure, axes = panels("indicators", len(names), columns=1, height=1.7, sharex=True)
-    rows, time = unit.rows, unit.rows["time"]
+    rows = unit.rows
+    time = rows["time"]
     last = rows.drop_duplicates("life", keep="last")
     ends = end_times(last)
     for ax, (name, column) in zip(axes, names.items(), strict=True):
@@ -67,7 +52,8 @@ def weibull(length: np.ndarray, removed: np.ndarray, unit: str) -> "Figure":
     from scipy.stats import CensoredData, ecdf, weibull_min
 
     figure, (ax,) = panels("weibull", height=2.4)
-    lives, age = CensoredData.right_censored(length, ~removed), np.linspace(0, length.max())
+    lives = CensoredData.right_censored(length, ~removed)
+    age = np.linspace(0, length.max())
     seen = ecdf(lives).sf
     ax.step([0, *seen.quantiles], [1, *seen.probabilities], where="post", label="Kaplan–Meier")
     shape, _, scale = weibull_min.fit(lives, 1.0, floc=0, scale=length.mean())
@@ -91,8 +77,10 @@ def ranking_curves(predictions: pd.DataFrame, stages: Stages) -> "Figure":
 
     figure, (roc, pr) = panels("roc_and_precision_recall", 2, height=4)
     stage, probabilities = metrics.scored(predictions)
-    scores, colours = metrics.metrics(predictions), stage_colours(stages)
-    grid, curves = np.linspace(0, 1, 201), []
+    scores = metrics.metrics(predictions)
+    colours = stage_colours(stages)
+    grid = np.linspace(0, 1, 201)  # of false positive rates, on which the curves are averaged
+    curves = []
     for k in np.unique(stage):
         false, true, _ = roc_curve(stage == k, probabilities[:, k])
         curves.append(np.interp(grid, false, true))
@@ -138,5 +126,5 @@ def _mark_true_stages(ax: "Axes", first: pd.Series, stages: Stages) -> None:
     ax.axvline(removal, color="black", linewidth=1)
 
 
-def unit_name(row: Any) -> str:
+def unit_name(row: pd.Series) -> str:
     return f"{row['asset']} {row['side']}".strip()

@@ -24,7 +24,9 @@ def per_stage(predictions: pd.DataFrame) -> pd.DataFrame:
     """Each stage against the rest. A ratio with nothing below the line is NaN."""
     stage, probabilities = scored(predictions)
     counts = confusion_counts(stage, probabilities)
-    hits, actual, called = pd.Series(counts.diagonal()), counts.sum(1), counts.sum(0)
+    hits = pd.Series(counts.diagonal())
+    actual = counts.sum(1)
+    called = counts.sum(0)
     correct_rejections = len(stage) - actual - called + hits
     ranks = [ranking(stage == k, score) for k, score in enumerate(probabilities.T)]
     return pd.DataFrame(ranks, columns=["ap", "auc"]).assign(

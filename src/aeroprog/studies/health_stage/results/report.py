@@ -1,10 +1,12 @@
 """The study's part of report.html."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
 from aeroprog.reporting.page import Section
+from aeroprog.studies.health_stage.datasets.pictures import flight_regimes
 from aeroprog.studies.health_stage.problem.lives import UNIT
 from aeroprog.studies.health_stage.problem.preparation import Data
 from aeroprog.studies.health_stage.results import figures, metrics
@@ -37,12 +39,10 @@ def _stages(
     stages = data.stages
     table = metrics.per_stage(predictions).rename(columns={"ap": "AP", "auc": "AUC", "f1": "F1"})
     table.insert(0, f"{stages.unit} left", stages.names)
-    table.insert(
-        1, "readings", predictions["stage"].value_counts().reindex(table.index, fill_value=0)
-    )
-    scores = {
-        name: metrics.metrics(p) for name, p in {"this model": predictions, **baselines}.items()
-    }
+    readings = predictions["stage"].value_counts().reindex(table.index, fill_value=0)
+    table.insert(1, "readings", readings)
+    models = {"this model": predictions, **baselines}
+    scores = {name: metrics.metrics(predicted) for name, predicted in models.items()}
     shown = ["macro_auc", "micro_auc", "last_stage_auc", "accuracy", "rmse_all_readings"]
     return Section(
         "Health stages",
@@ -71,18 +71,22 @@ def _risk(data: Data, predictions: pd.DataFrame) -> Section:
 
 
 def _indicators(data: Data) -> Section:
-    features, rows = data.features, data.train.rows
+    features = data.features
+    rows = data.train.rows
     ranked = sorted(features.names, key=lambda name: -features.importance.get(name, 0))
     busiest = rows[rows["removed"]].groupby(UNIT)["life"].nunique().idxmax()
     unit = data.train.select(pd.MultiIndex.from_frame(rows[UNIT]).isin([busiest]))
     shown = {name: features.names.index(name) for name in ranked[:INDICATOR_PLOTS]}
+    parts: list[Any] = []
     flight = data.split.records.tables.get("flight")
-    kept = pd.DataFrame({"indicator": ranked, "importance": map(features.importance.get, ranked)})
-    return Section(
-        "Indicators",
-        *([] if flight is None else [figures.flight_regimes(flight)]),
+    if flight is not None:
+        parts.append(flight_regimes(flight))
+    parts.append(
         f"The model reads {len(ranked)} of {len(features.importance or ranked)} indicators. "
-        "The plots show the training unit with the most removals.",
-        figures.indicators(unit, shown),
-        *([kept] if features.importance else []),
+        "The plots show the training unit with the most removals."
     )
+    parts.append(figures.indicators(unit, shown))
+    if features.importance:
+        importance = [features.importance[name] for name in ranked]
+        parts.append(pd.DataFrame({"indicator": ranked, "importance": importance}))
+    return Section("Indicators", *parts)
