@@ -1,37 +1,44 @@
 """A data set that covers a period, and gives reasons for removals."""
 
 from abc import ABC
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import pandas as pd
 
 from aeroprog.core.dataset import Dataset
 from aeroprog.errors import UserError
-from aeroprog.tables.cells import key
+from aeroprog.maintenance.dates import date_faults
+from aeroprog.maintenance.reasons import is_scheduled
 from aeroprog.tables.dates import read_moment
+from aeroprog.tables.findings import Findings
+from aeroprog.tables.reader import Reader
 
 
 @dataclass(kw_only=True)
 class DatedDataset(Dataset, ABC):
     """Maintenance records, which cover a period and give reasons for removals."""
 
-    adjustable = Dataset.adjustable | {"records_start", "records_end", "scheduled_reasons"}
+    adjustable = Dataset.adjustable | {"records_start", "records_end"}
+    adjustable |= {"scheduled_reasons", "failure_reasons"}
     training_only = frozenset({"records_end"})
 
     records_start: str | None = None
     records_end: str | None = None
+    test_start: str | None = None
     scheduled_reasons: list[str] = field(default_factory=lambda: ["scheduled"])
+    failure_reasons: list[str] = field(default_factory=list)
+
+    @property
+    def given_test_start(self) -> pd.Timestamp | None:
+        return read_moment(self.test_start, "dataset.test_start", self)
 
     def period(self, *times: pd.Series) -> tuple[pd.Timestamp, pd.Timestamp]:
-        """What was observed: the two settings, else the range of `times`.
-
-        A few dates in the future are mistyped years, and must not stretch the range.
-        """
-        tomorrow = pd.Timestamp.now() + pd.Timedelta(days=1)
-        times = tuple(t[t <= tomorrow] if 0 < (t > tomorrow).mean() < 0.1 else t for t in times)
+        """What was observed: the two settings, else the range of `times`."""
         seen = pd.concat([column.agg(["min", "max"]) for column in times])
-        start = read_moment(self.records_start, "dataset.records_start", self) or seen.min()
-        end = read_moment(self.records_end, "dataset.records_end", self, day_end=True) or seen.max()
+        given_start, given_end = self._given_period()
+        start = given_start or seen.min()
+        end = given_end or seen.max()
         if not start <= end:
             raise UserError(
                 f"There are no records between {start} and {end}. "
@@ -39,9 +46,35 @@ class DatedDataset(Dataset, ABC):
             )
         return start, end
 
-    def is_scheduled(self, reasons: pd.Series) -> pd.Series:
-        """Which removals were planned. Any other reason, or none, is a failure."""
-        planned = set(map(key, self.scheduled_reasons))
-        return reasons.isin(
-            [reason for reason in reasons.dropna().unique() if key(reason) in planned]
-        )
+    def with_sound_dates(
+        self, reader: Reader, tables: Mapping[str, pd.DataFrame], column: str = "time"
+    ) -> dict[str, pd.DataFrame]:
+        """The tables, less the rows whose date cannot be true. Those are rejected with their line.
+
+        A date on the side of a given `records_start` or `records_end`, and within it, is trusted.
+        """
+        times = pd.concat([table[column] for table in tables.values()], ignore_index=True)
+        faults = date_faults(times)
+        if (faults == "").all():
+            return dict(tables)
+        given_start, given_end = self._given_period()
+        middle = times[faults == ""].median()
+        faults[times.between(given_start or middle, given_end or middle)] = ""
+        sound = {}
+        for name, table in tables.items():
+            own_faults = faults.iloc[: len(table)].set_axis(table.index)
+            faults = faults.iloc[len(table) :]
+            for fault in sorted(set(own_faults) - {""}):
+                table = reader.reject(name, table, own_faults[table.index] == fault, fault)
+            sound[name] = table
+        return sound
+
+    def is_scheduled(self, reasons: pd.Series, findings: Findings | None = None) -> pd.Series:
+        """Which removals were planned, with a note in `findings` of which reasons count."""
+        findings = findings or Findings()
+        return is_scheduled(reasons, self.scheduled_reasons, self.failure_reasons, findings)
+
+    def _given_period(self) -> tuple[pd.Timestamp | None, pd.Timestamp | None]:
+        start = read_moment(self.records_start, "dataset.records_start", self)
+        end = read_moment(self.records_end, "dataset.records_end", self, day_end=True)
+        return start, end

@@ -23,6 +23,7 @@ _SHARED_CLASSES = {
     "Names": "aeroprog.tables.layout.Names",
     "NearestNeighbours": "aeroprog.estimators.neighbours.NearestNeighbours",
     "Predictor": "aeroprog.predictor.Predictor",
+    "Profile": "aeroprog.maintenance.profile.Profile",
     "Schedule": "aeroprog.settings.Schedule",
     "Threshold": "aeroprog.settings.Threshold",
     "Trees": "aeroprog.estimators.trees.Trees",

@@ -1,0 +1,119 @@
+"""The range of each column in training, by which new data shows other units and sentinels.
+
+Wear also takes a value out of that range, and must not be mistaken for either. It differs in that
+it starts from ordinary values, comes to few units at once, and does not repeat one exact number.
+"""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+TAIL = 0.001  # the share of training values that may lie beyond each end of the range
+DEVIATIONS = 4  # the half-width of a range that is known only by its mean and deviation
+FLEET = 3  # this many units, or more, do not all wear alike
+_CODE = re.compile(r"-99(\.9+)?|-?9{3,}(\.9+)?|-?3276[78]|65535|-?214748364[78]")
+
+
+@dataclass(frozen=True)
+class Profile:
+    """By column, the ends of the training range. Columns that never varied are absent.
+
+    The methods take `values` as (rows, columns), and ignore the columns that the profile lacks.
+    `units` says whose each row is, and each unit's rows are in order of time.
+    """
+
+    low: dict[str, float]
+    high: dict[str, float]
+
+    @classmethod
+    def of(cls, values: pd.DataFrame) -> "Profile":
+        """The profile of the numeric columns of training data."""
+        numbers = values.select_dtypes("number").astype(float)
+        low = numbers.quantile(TAIL)
+        high = numbers.quantile(1 - TAIL)
+        rarely_varies = low == high
+        low = low.mask(rarely_varies, numbers.min())
+        high = high.mask(rarely_varies, numbers.max())
+        return cls._between(low, high)
+
+    @classmethod
+    def from_scalers(cls, mean: pd.Series, deviation: pd.Series) -> "Profile":
+        """For a model that was saved without a profile. Both are indexed by column."""
+        return cls._between(mean - DEVIATIONS * deviation, mean + DEVIATIONS * deviation)
+
+    @classmethod
+    def _between(cls, low: pd.Series, high: pd.Series) -> "Profile":
+        varies = low < high
+        return cls(low[varies].to_dict(), high[varies].to_dict())
+
+    def outside(self, values: pd.DataFrame, widths: float = 1) -> pd.DataFrame:
+        """True where a value lies beyond the range by over `widths` times the range's width."""
+        names = [name for name in self.low if name in values]
+        low = np.array([self.low[name] for name in names])
+        high = np.array([self.high[name] for name in names])
+        margin = widths * (high - low)
+        numbers = values[names].astype(float)
+        return (numbers < low - margin) | (numbers > high + margin)
+
+    def sentinels(self, values: pd.DataFrame, units: pd.Series) -> dict[str, list[float]]:
+        """By column, the numbers that stand for "not measured".
+
+        Each lies far from the range and from every other value, and is zero, or a code such as
+        -999, or comes up exactly in several units.
+        """
+        found = {}
+        for name, far in self.outside(values).items():
+            if not far.any():
+                continue
+            column = values[name]
+            width = self.high[name] - self.low[name]
+            units_by_value = units[far].groupby(column[far]).nunique()
+            suspects = [
+                float(value)
+                for value, count in units_by_value.items()
+                if value == 0 or is_code(value) or count >= FLEET
+            ]
+            others = column[~column.isin(suspects)].dropna()
+            isolated = _isolated(suspects, others, width)
+            if isolated:
+                found[name] = isolated
+        return found
+
+    def other_units(self, values: pd.DataFrame, units: pd.Series) -> list[str]:
+        """The columns in which a whole fleet has left the range, all along or of late."""
+        beyond = self.outside(values, widths=0)
+        far = self.outside(values)
+        changed = []
+        for name in far:
+            measured = values[name].notna()
+            if units[measured].nunique() < FLEET:
+                continue
+            all_along = beyond.loc[measured, name].mean() > 0.9
+            latest = far.loc[measured, name].groupby(units[measured]).last()
+            of_late = len(latest) >= 2 * FLEET and latest.mean() > 0.8
+            if all_along or of_late:
+                changed.append(name)
+        return changed
+
+    def contrast(self, column: pd.Series) -> str:
+        """For a message: where a named column's values lie now, and where they lay in training."""
+        name = str(column.name)
+        return (
+            f"{name} runs from {column.min():.4g} to {column.max():.4g}, "
+            f"but from {self.low[name]:.4g} to {self.high[name]:.4g} in training"
+        )
+
+
+def is_code(value: float) -> bool:
+    """Whether a number is one that loggers write for "not measured", such as -999 or 65535."""
+    return bool(_CODE.fullmatch(f"{value:.12g}"))
+
+
+def _isolated(suspects: list[float], others: pd.Series, width: float) -> list[float]:
+    """The suspects that have none of the `others` within `width` of them."""
+    ordered = np.sort(others.to_numpy(float))
+    below = np.searchsorted(ordered, np.array(suspects) - width)
+    above = np.searchsorted(ordered, np.array(suspects) + width, side="right")
+    return [value for value, alone in zip(suspects, below == above, strict=True) if alone]

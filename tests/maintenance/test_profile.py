@@ -1,0 +1,45 @@
+"""Other units and sentinels are told from wear."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from aeroprog.maintenance.profile import Profile
+
+UNITS = pd.Series(np.repeat(np.arange(10), 100))
+AGE = np.tile(np.arange(100), 10)
+
+
+def readings(seed):
+    return pd.DataFrame({"heat": np.random.default_rng(seed).normal(30, 2, len(UNITS)).round(1)})
+
+
+@pytest.fixture(params=["values", "scalers"])
+def profile(request):
+    train = readings(0)
+    if request.param == "values":
+        return Profile.of(train)
+    return Profile.from_scalers(train.mean(), train.std())
+
+
+def test_other_units_are_found_even_if_they_began_lately(profile):
+    new = readings(1)
+    assert profile.other_units(new, UNITS) == []
+    assert profile.other_units(new * 1.8 + 32, UNITS) == ["heat"]
+    assert profile.other_units(new.mask(pd.Series(AGE > 95), new + 273, axis=0), UNITS) == ["heat"]
+    assert profile.sentinels(new * 1.8 + 32, UNITS) == {}
+
+
+@pytest.mark.parametrize("sentinel", [-999, 0, -3.375])
+def test_a_sentinel_is_found(profile, sentinel):
+    new = readings(1)
+    new.loc[::10, "heat"] = sentinel
+    assert profile.sentinels(new, UNITS) == {"heat": [sentinel]}
+
+
+def test_wear_beyond_all_that_training_saw_is_neither(profile):
+    new = readings(1)
+    new["heat"] += np.where(UNITS < 4, 60, 8) * np.exp((AGE - 99) / 10)
+    assert profile.outside(new)["heat"].any()
+    assert profile.other_units(new, UNITS) == []
+    assert profile.sentinels(new, UNITS) == {}
