@@ -39,7 +39,8 @@ class StageRecords(Records):
     test_share: float
     test_start: pd.Timestamp | None
     stale_days: float
-    paired: bool = False  # every indicator comes as "left NAME" and "right NAME"
+    paired: bool = False  # indicators come as "left NAME" and "right NAME", or "both NAME"
+    stop: str | None = None  # why nothing may be learned or predicted from these records
     life_cap: float | None = None
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from aeroprog.errors import UserError
 from aeroprog.studies.health_stage.datasets.flights import SIDES
 from aeroprog.studies.health_stage.datasets.records import StageRecords
 from aeroprog.studies.health_stage.problem.lives import (
@@ -37,23 +38,25 @@ class Units:
         self, records: StageRecords, stages: Stages, before: pd.Timestamp | None = None
     ) -> Lives:
         """The lives as they were known just `before` a time, or at the end of the records."""
+        if records.stop:
+            raise UserError(records.stop)
         readings, indicators = (
             records.tables["readings"].assign(side=""),
             records.tables["indicators"],
         )
         if records.paired:
-            left, right = (
+            left, right, both = (
                 indicators.filter(regex=f"^{side} ").rename(columns=lambda c: c.split(" ", 1)[1])
-                for side in SIDES
+                for side in (*SIDES, "both")
             )
             if self.by_side:
                 readings = pd.concat(
                     [readings.assign(side=side) for side in SIDES], ignore_index=True
                 )
                 own = [left - right, right - left] if self.difference else [left, right]
-                indicators = pd.concat(own, ignore_index=True)
+                indicators = pd.concat([side.join(both) for side in own], ignore_index=True)
             elif self.difference:
-                indicators = left - right
+                indicators = (left - right).join(both)
         actions = self.actions(records)
         if before is not None:
             known = readings["time"] < before
