@@ -1,6 +1,6 @@
 # Baseline: a random forest on the paper's features, with no autoencoder.
 defaults: [_forest, _self_]
-_target_: aeroprog.studies.part_removal.models.baselines.RawForest
+_target_: aeroprog.studies.part_removal.models.raw_forest.RawForest
 study: part_removal
 reads: [threshold, horizon, protocol]
 per_part_number: false

@@ -43,6 +43,7 @@ CASE = Case(
     experiment="deephit_mro",
     fleet=FLEET,
     model=["trainer.batch_size=128", "model.bins=20"],
+    ours=["model=boosted_hazards"],
     own=["dataset=own_parts", "dataset.records_start=2014-01-01", "dataset.records_end=2024-06-01"],
     smoke=[*FLEET, "trainer=smoke"],
     metric="test/auc",

@@ -4,9 +4,9 @@ import pytest
 import torch
 from scipy import stats
 
-from aeroprog.studies.part_removal.models.deephit import DeepHitLoss, discretise, time_edges
-from aeroprog.studies.part_removal.models.networks import DeepHitNetwork
-from aeroprog.studies.part_removal.models.survival import (
+from aeroprog.studies.part_removal.models.deephit import DeepHitNetwork
+from aeroprog.studies.part_removal.models.deephit_loss import DeepHitLoss, discretise, time_edges
+from aeroprog.studies.part_removal.models.hazards import (
     conditional_risk,
     cumulative_incidence,
     hazards_of_bins,

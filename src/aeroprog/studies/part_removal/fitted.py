@@ -2,22 +2,42 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from aeroprog.core.model import AnyModel
 from aeroprog.studies.part_removal.problem.splits import RemovalTask, Split
-
-if TYPE_CHECKING:  # the planner's Weibull is itself `Trained`
-    from aeroprog.studies.part_removal.spares import Planner
+from aeroprog.studies.part_removal.spares import Planner
 
 
 class Trained(ABC):
+    """A trained model. Only `risks` is required: the other methods add metrics and figures."""
+
     @abstractmethod
     def risks(self, parts: pd.DataFrame, horizons: list[str]) -> np.ndarray:
-        """[parts, horizons]: the chance of removal within each horizon."""
+        """(parts, horizons): the chance of removal within each horizon."""
+
+    def incidence_by_cause(
+        self, parts: pd.DataFrame, durations: np.ndarray
+    ) -> dict[str, np.ndarray]:
+        """Each cause's chance (parts, durations) within each duration, at the parts' usage `rate`.
+
+        It gives the concordance, the integrated Brier score and the survival curves.
+        """
+        return {}
+
+    def extra_columns(self, parts: pd.DataFrame) -> dict[str, np.ndarray]:
+        """Further columns (parts,) for the table of test predictions."""
+        return {}
+
+    def columns_to_shuffle(self) -> list[str]:
+        """The columns of `parts` whose importance the report measures, by shuffling each."""
+        return []
+
+    def impurity_shares(self) -> dict[str, float]:
+        """For trees: each input's share of the reduction in impurity."""
+        return {}
 
 
 class Model(AnyModel):
@@ -32,7 +52,7 @@ class Fitted:
     threshold: float
     validation_auc: float
     removals: dict[str, int]  # in the training data, by part number
-    planner: "Planner | None"  # only a forecast has one
+    planner: Planner | None  # only a forecast has one
 
     def score(self, parts: pd.DataFrame) -> pd.DataFrame:
         """Add `risk_<horizon>` for each horizon, and `risk` and `alert` for the longest."""

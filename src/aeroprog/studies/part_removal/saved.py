@@ -3,14 +3,14 @@
 from aeroprog.saving.names import Upgrade
 
 CLASSES = {
-    "DeepHitLoss": "aeroprog.studies.part_removal.models.deephit.DeepHitLoss",
+    "DeepHitLoss": "aeroprog.studies.part_removal.models.deephit_loss.DeepHitLoss",
     "Features": "aeroprog.studies.part_removal.problem.features.Features",
     "Fitted": "aeroprog.studies.part_removal.fitted.Fitted",
     "FittedClassifier": "aeroprog.studies.part_removal.models.classifiers.FittedClassifier",
-    "FittedDeepHit": "aeroprog.studies.part_removal.models.networks.FittedDeepHit",
+    "FittedDeepHit": "aeroprog.studies.part_removal.models.deephit.FittedDeepHit",
     "FittedHazards": "aeroprog.studies.part_removal.models.boosted_hazards.FittedHazards",
     "KitchenerMains": "aeroprog.studies.part_removal.datasets.kitchener.KitchenerMains",
-    "LatentCode": "aeroprog.studies.part_removal.models.networks.LatentCode",
+    "LatentCode": "aeroprog.studies.part_removal.models.autoencoder.LatentCode",
     "MadisonBuses": "aeroprog.studies.part_removal.datasets.madison.MadisonBuses",
     "Metabric": "aeroprog.studies.part_removal.datasets.public.Metabric",
     "OwnParts": "aeroprog.studies.part_removal.datasets.own.OwnParts",

@@ -1,18 +1,26 @@
 """From each part's risk to demand by part number, the stock that covers it, and a back-test."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from aeroprog.studies.part_removal.models.survival import conditional_risk
-from aeroprog.studies.part_removal.models.weibull import WeibullTable
+from aeroprog.studies.part_removal.models.hazards import conditional_risk
 from aeroprog.studies.part_removal.problem.fleet import DAY, YEAR_DAYS, Fleet, Policy
 
 INTERVAL = 0.9
 RENEWAL_STEPS = 24
 FLEET_PRIOR = 50  # removals' worth of trust in the model's overall level
+
+
+class Lives(Protocol):
+    """What the plan asks of a survival model."""
+
+    def risks(self, parts: pd.DataFrame, horizons: list[str]) -> np.ndarray: ...
+
+    def hazards(self, parts: pd.DataFrame, times: np.ndarray) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
@@ -23,7 +31,7 @@ class Planner:
     `uncertainty` of the result. `lives` gives the timing of removals, and those of replacements.
     """
 
-    lives: WeibullTable
+    lives: Lives
     corrections: pd.DataFrame
 
     def plan(self, parts: pd.DataFrame, horizons: dict[str, float], policy: Policy) -> pd.DataFrame:
@@ -98,7 +106,7 @@ def backtest(plan: pd.DataFrame, fleet: Fleet) -> pd.DataFrame:
     )
 
 
-def replacements(lives: WeibullTable, parts: pd.DataFrame, usage: np.ndarray) -> np.ndarray:
+def replacements(lives: Lives, parts: pd.DataFrame, usage: np.ndarray) -> np.ndarray:
     """Further removals expected after one that falls at a random moment within `usage`."""
     times = np.outer(usage, np.linspace(0, 1, RENEWAL_STEPS + 1))
     first = np.diff(conditional_risk(lives.hazards(parts, times)), prepend=0)

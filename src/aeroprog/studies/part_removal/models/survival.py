@@ -1,4 +1,4 @@
-"""Risks and curves from cause-specific cumulative hazards, which every survival model supplies."""
+"""What all survival models share: risks and curves from their cumulative hazards."""
 
 from abc import abstractmethod
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from aeroprog.studies.part_removal.fitted import Trained
+from aeroprog.studies.part_removal.models.hazards import conditional_risk, cumulative_incidence
 
 
 class SurvivalModel(Trained):
@@ -15,65 +16,25 @@ class SurvivalModel(Trained):
 
     @abstractmethod
     def hazards(self, parts: pd.DataFrame, times: np.ndarray) -> np.ndarray:
-        """Cumulative hazards [parts, causes, m] at rising `times` [parts, m], from any origin."""
+        """Cumulative hazards (parts, causes, m) at rising `times` (parts, m), from any origin."""
 
     def risks(self, parts: pd.DataFrame, horizons: list[str]) -> np.ndarray:
-        """[parts, horizons]: the chance of removal within the usage `ahead_<horizon>`."""
-        ahead = parts[[f"ahead_{name}" for name in horizons]].to_numpy()
-        return conditional_risk(self._ahead(parts, ahead))
+        """(parts, horizons): the chance of removal within the usage `ahead_<horizon>`."""
+        usage = parts[[f"ahead_{name}" for name in horizons]].to_numpy()
+        return conditional_risk(self._hazards_ahead(parts, usage))
 
-    def incidence(self, parts: pd.DataFrame, durations: np.ndarray) -> np.ndarray:
-        """[parts, causes, durations]: the chance of each cause within each of the `durations`."""
-        return cumulative_incidence(self._ahead(parts, np.outer(parts["rate"], durations)))
+    def incidence_by_cause(
+        self, parts: pd.DataFrame, durations: np.ndarray
+    ) -> dict[str, np.ndarray]:
+        usage = np.outer(parts["rate"], durations)
+        incidence = cumulative_incidence(self._hazards_ahead(parts, usage))
+        return {cause: incidence[:, index] for index, cause in enumerate(self.causes)}
 
-    def _ahead(self, parts: pd.DataFrame, usage: np.ndarray) -> np.ndarray:
-        return self.hazards(parts, parts[["age"]].to_numpy() + np.pad(usage, ((0, 0), (1, 0))))
+    def _hazards_ahead(self, parts: pd.DataFrame, usage: np.ndarray) -> np.ndarray:
+        """At each part's age, and then after each further `usage` (parts, m)."""
+        from_now = np.pad(usage, ((0, 0), (1, 0)))
+        return self.hazards(parts, parts[["age"]].to_numpy() + from_now)
 
 
 def causes_of(lives: pd.DataFrame) -> list[str]:
     return sorted(set(lives["cause"].unique()) - {""})
-
-
-def conditional_risk(hazards: np.ndarray) -> np.ndarray:
-    """1 - S(a + h) / S(a) for all causes together.
-
-    `hazards` is [parts, causes, 1 + horizons]: cumulative hazards at each part's age a, then at
-    each a + h. Returns [parts, horizons].
-    """
-    total = hazards.sum(1)
-    return -np.expm1(-(total[:, 1:] - total[:, :1]).clip(0))
-
-
-def cumulative_incidence(hazards: np.ndarray) -> np.ndarray:
-    """The chance of removal for each cause by each later time, given survival to the first.
-
-    [parts, causes, 1 + times] to [parts, causes, times]. Within a step, the causes share the
-    removals in proportion to their hazards.
-    """
-    steps = np.diff(hazards).clip(0)
-    removals = np.diff(conditional_risk(hazards), prepend=0)
-    share = steps / np.maximum(steps.sum(1, keepdims=True), 1e-300)
-    return (share * removals[:, None]).cumsum(2)
-
-
-def hazards_of_bins(probabilities: np.ndarray, beyond: np.ndarray) -> np.ndarray:
-    """The hazard that each bin adds, from removal probabilities [parts, causes, bins].
-
-    `beyond` [parts] is the chance of outlasting the last bin. Survival is summed from that end,
-    so that it stays accurate for old parts, where 1 - F would round to zero.
-    """
-    per_bin = probabilities.sum(1)
-    outlast = per_bin[:, ::-1].cumsum(1)[:, ::-1] - per_bin
-    survival = outlast.clip(0) + beyond[:, None]
-    return probabilities * (np.log1p(per_bin / survival) / per_bin)[:, None]
-
-
-def interpolate_hazards(steps: np.ndarray, edges: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """Cumulative hazards [parts, causes, m] at `times` [parts, m], from each bin's addition.
-
-    The hazard is constant within a bin, and the last bin's continues past the last edge.
-    """
-    index = np.searchsorted(edges[1:-1], times)
-    fraction = (times - edges[index]) / np.diff(edges)[index]
-    before = np.take_along_axis(steps.cumsum(2) - steps, index[:, None], 2)
-    return before + np.take_along_axis(steps, index[:, None], 2) * fraction[:, None]

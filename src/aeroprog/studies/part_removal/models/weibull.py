@@ -1,11 +1,16 @@
-"""Weibull lives by part number and cause, with censoring and late entry."""
+"""A baseline, and what a reliability engineer fits today: a Weibull by part number and cause.
+
+It knows the part number and the age, and no more. It allows for censoring and late entry.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from aeroprog.studies.part_removal.fitted import Model
 from aeroprog.studies.part_removal.models.survival import SurvivalModel, causes_of
+from aeroprog.studies.part_removal.problem.splits import Split
 
 # The steepest shapes describe hard-time limits.
 SHAPES = np.geomspace(0.25, 40, 160)
@@ -29,6 +34,12 @@ class WeibullTable(SurvivalModel):
     def hazards(self, parts: pd.DataFrame, times: np.ndarray) -> np.ndarray:
         row = self.rows(parts)
         return (times[:, None] / self.scale[row, :, None]) ** self.shape[row, :, None]
+
+
+@dataclass(kw_only=True)
+class Weibull(Model):
+    def fit(self, data: Split) -> WeibullTable:
+        return fit_weibull(data.train.lives)
 
 
 def fit_weibull(lives: pd.DataFrame) -> WeibullTable:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from aeroprog.reporting.plots import COLOURS, GREY, panels
-from aeroprog.studies.part_removal.models.survival import SurvivalModel
+from aeroprog.studies.part_removal.fitted import Trained
 from aeroprog.studies.part_removal.results.metrics import PAPER_THRESHOLDS, SCORES, alert_scores
 from aeroprog.studies.part_removal.results.predictions import RARE_REMOVALS
 
@@ -72,7 +72,7 @@ def calibration(tables: Mapping[str, pd.DataFrame]) -> "Figure":
     return figure
 
 
-def survival_curves(model: SurvivalModel, lives: pd.DataFrame, unit: str) -> "Figure":
+def survival_curves(model: Trained, lives: pd.DataFrame, unit: str) -> "Figure":
     """The model's mean curve beside the records', for the part numbers with most removals."""
     names = lives.loc[lives["cause"] != "", "part_number"].value_counts().index[:4]
     figure, axes = panels("survival_curves", len(names), columns=4, height=2.4, sharey=True)
@@ -80,7 +80,7 @@ def survival_curves(model: SurvivalModel, lives: pd.DataFrame, unit: str) -> "Fi
         rows = lives[lives["part_number"] == name]
         times = np.linspace(0, rows["exit"].quantile(0.98), 60)
         new = rows.sample(min(len(rows), 300), random_state=0).assign(age=0.0, rate=1.0)
-        curves = 1 - model.incidence(new, times).sum(1)
+        curves = 1 - np.sum(list(model.incidence_by_cause(new, times).values()), axis=0)
         ax.fill_between(times, *np.quantile(curves, [0.1, 0.9], axis=0), alpha=0.2, linewidth=0)
         ax.plot(times, curves.mean(0), label="model")
         ax.step(*kaplan_meier(rows), where="post", color="black", linewidth=1, label="Kaplan-Meier")

@@ -8,6 +8,7 @@ import pandas as pd
 from aeroprog.evaluation.ranking import mean_ranking_draws, ranking
 from aeroprog.studies.part_removal.results.predictions import (
     at_horizon,
+    curve_columns,
     curve_grid,
     horizons_of,
     spares_of,
@@ -94,7 +95,7 @@ def spares_metrics(periods: pd.DataFrame, plans: int | None = None) -> dict[str,
 
 def survival_metrics(table: pd.DataFrame) -> dict[str, float]:
     """pycox's adjusted Antolini concordance by cause, and its Brier score for any removal."""
-    columns = [name for name in table.columns if name.startswith("incidence_")]
+    columns = curve_columns(table)
     if not columns:
         return {}
     from pycox.evaluation import EvalSurv

@@ -3,9 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from aeroprog.studies.part_removal.fitted import Fitted
-from aeroprog.studies.part_removal.models.classifiers import FittedClassifier
-from aeroprog.studies.part_removal.models.survival import SurvivalModel
+from aeroprog.studies.part_removal.fitted import Fitted, Trained
 from aeroprog.studies.part_removal.problem.splits import Split
 from aeroprog.studies.part_removal.spares import backtest
 
@@ -29,10 +27,8 @@ def table(fitted: Fitted, data: Split) -> pd.DataFrame:
     for name, advanced in data.advanced.items():
         table[f"label_{name}"] = advanced[f"label_{name}"]
         table[f"risk_{name}"] = fitted.score(advanced)["risk"] if len(advanced) else np.nan
-    if isinstance(fitted.model, SurvivalModel):
-        table = table.join(_curves(fitted.model, parts))
-    if isinstance(fitted.model, FittedClassifier) and fitted.model.code:
-        table["reconstruction_error"] = fitted.model.code(fitted.model.features.transform(parts))[1]
+    table = table.join(_curves(fitted.model, parts))
+    table = table.assign(**fitted.model.extra_columns(parts))
     if fitted.planner and data.fleet:
         horizons = data.task.horizons
         table = table.join(
@@ -55,6 +51,11 @@ def at_horizon(table: pd.DataFrame, horizon: str) -> pd.DataFrame:
     return table.assign(label=table[f"label_{horizon}"], risk=table[f"risk_{horizon}"])
 
 
+def curve_columns(table: pd.DataFrame) -> list[str]:
+    """Only a survival model has any."""
+    return [name for name in table.columns if name.startswith("incidence_")]
+
+
 def spares_of(table: pd.DataFrame, horizon: str) -> pd.DataFrame:
     """The back-test of the spares plan: a row for each date and part number."""
     names = {f"{name}_{horizon}": name for name in SPARES}
@@ -67,12 +68,12 @@ def curve_grid(rows: pd.DataFrame) -> np.ndarray:
     return np.unique(np.quantile(removals, np.linspace(0, 1, CURVE_POINTS), method="lower"))
 
 
-def _curves(model: SurvivalModel, parts: pd.DataFrame) -> pd.DataFrame:
+def _curves(model: Trained, parts: pd.DataFrame) -> pd.DataFrame:
     rows = parts.sample(min(len(parts), CURVE_ROWS), random_state=0)
     if (rows["cause"] == "").all():
         return pd.DataFrame()
-    curves = model.incidence(rows, curve_grid(rows)).astype(np.float32)
+    curves = model.incidence_by_cause(rows, curve_grid(rows))
     by_cause = {
-        f"incidence_{cause}": list(curves[:, index]) for index, cause in enumerate(model.causes)
+        f"incidence_{cause}": list(curve.astype(np.float32)) for cause, curve in curves.items()
     }
     return pd.DataFrame(by_cause, index=rows.index)

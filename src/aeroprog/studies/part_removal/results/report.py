@@ -9,9 +9,7 @@ from aeroprog.evaluation.thresholds import threshold_curve
 from aeroprog.reporting.page import Section
 from aeroprog.reporting.sections import threshold_section
 from aeroprog.settings import Threshold
-from aeroprog.studies.part_removal.fitted import Fitted
-from aeroprog.studies.part_removal.models.classifiers import FittedClassifier
-from aeroprog.studies.part_removal.models.survival import SurvivalModel
+from aeroprog.studies.part_removal.fitted import Fitted, Trained
 from aeroprog.studies.part_removal.problem.fleet import Policy
 from aeroprog.studies.part_removal.problem.splits import Split
 from aeroprog.studies.part_removal.results import figures
@@ -21,7 +19,12 @@ from aeroprog.studies.part_removal.results.metrics import (
     alert_scores,
     spares_metrics,
 )
-from aeroprog.studies.part_removal.results.predictions import at_horizon, horizons_of, spares_of
+from aeroprog.studies.part_removal.results.predictions import (
+    at_horizon,
+    curve_columns,
+    horizons_of,
+    spares_of,
+)
 
 SHUFFLED_ROWS = 4000
 
@@ -52,11 +55,11 @@ def sections(
     page.append(threshold_section({"": curve}, {"": fitted.threshold}, rule))
     if len(fitted.removals) > 1:
         page.extend(_across_part_numbers(fitted, table, models, rule))
-    if isinstance(fitted.model, SurvivalModel):
+    if curve_columns(table):
         text = "Training lives. The band holds 80% of the model's curves for single parts."
         curves = figures.survival_curves(fitted.model, data.train.lives, data.task.unit)
         page.append(Section("Survival curves", text, curves))
-    if isinstance(fitted.model, FittedClassifier):
+    if fitted.model.columns_to_shuffle():
         page.append(_importances(fitted.model, data))
     return page
 
@@ -117,25 +120,24 @@ def _across_part_numbers(
     yield Section("Records per part number", figures.records_per_part_number(fitted.removals))
 
 
-def _importances(model: FittedClassifier, data: Split) -> Section:
+def _importances(model: Trained, data: Split) -> Section:
     """The paper's impurity ranks units of the code, so the features are also shuffled in turn."""
-    label, horizons = f"label_{data.task.headline}", list(data.task.horizons)
+    label = f"label_{data.task.headline}"
     rows = data.validation.parts.dropna(subset=label)
     rows = rows.sample(min(len(rows), SHUFFLED_ROWS), random_state=0)
 
     def brier(parts: pd.DataFrame) -> float:
-        return ((model.risks(parts, horizons)[:, -1] - parts[label]) ** 2).mean()
+        risk = model.risks(parts, list(data.task.horizons))[:, -1]
+        return ((risk - parts[label]) ** 2).mean()
 
     # The sample is in random order, so moving a column down one row shuffles it.
-    names = [*model.features.numbers, *model.features.levels]
-    shuffled = {name: brier(rows.assign(**{name: np.roll(rows[name], 1)})) for name in names}
-    ranked = {
-        "rise in validation Brier score when shuffled": pd.Series(shuffled, dtype=float)
-        - brier(rows)
+    shuffled = {
+        name: brier(rows.assign(**{name: np.roll(rows[name], 1)}))
+        for name in model.columns_to_shuffle()
     }
-    if (impurity := getattr(model.pooled, "importances", None)) is not None:
-        units = [f"code {unit}" for unit in range(len(impurity))]
-        ranked["share of the reduction in impurity"] = pd.Series(
-            impurity, units if model.code else model.features.names
-        )
-    return Section("Feature importances", figures.importances(ranked))
+    rise = pd.Series(shuffled, dtype=float) - brier(rows)
+    rankings = {"rise in validation Brier score when shuffled": rise}
+    impurity = model.impurity_shares()
+    if impurity:
+        rankings["share of the reduction in impurity"] = pd.Series(impurity)
+    return Section("Feature importances", figures.importances(rankings))
