@@ -5,10 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aeroprog.errors import UserError
-from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Conventions, Layout, Names
 from aeroprog.tables.reader import Reader
-from aeroprog.tables.recording import read_recording
 from aeroprog.tables.writing import write_csv
 
 LAYOUT = Layout({"asset": "id", "time": "time"}, {"hours": "hours", "code": "id"})
@@ -139,15 +137,6 @@ def test_any_date_survives_its_spelling(moment, spelling):
     ]
 
 
-def test_a_recording_keeps_its_blank_ticks_and_drops_its_units(tmp_path):
-    (path := tmp_path / "flight.csv").write_text(
-        "#Alt, Oil T\n#ft, deg F\n , \n812.0, \n813.5, 99\n"
-    )
-    frame = read_recording(path, Conventions(), Findings())
-    assert list(frame) == ["Alt", "Oil T"]
-    np.testing.assert_array_equal(frame, [[np.nan, np.nan], [812, np.nan], [813.5, 99]])
-
-
 def test_written_text_stays_text_and_in_its_folder(tmp_path):
     path = write_csv(pd.DataFrame({"=x": ["=1+1", "A"], "n": [-1.5, 2]}), tmp_path, "../x")
     assert path.parent == tmp_path
@@ -168,19 +157,6 @@ def test_times_without_a_colon():
     }
     with pytest.raises(UserError, match="is not a date"):
         column("time", ["10.45", "11.50"])  # and not October 1945
-
-
-@pytest.mark.parametrize(
-    "clock", [["23:59:59.5", "00:00:00,25"], pd.to_timedelta([86399.5, 86400.25], unit="s")]
-)
-def test_a_recorders_time_of_day_counts_on_past_midnight(clock):
-    frame = read_recording(pd.DataFrame({"time": clock, "x": [1, 2]}), Conventions(), Findings())
-    assert list(frame.time) == [86399.5, 86400.25]
-
-
-def test_an_unreadable_clock_is_named():
-    with pytest.raises(UserError, match="line 2: '1:02' in column 'time'"):
-        read_recording(pd.DataFrame({"time": ["1:02"], "x": [1]}), Conventions(), Findings())
 
 
 @pytest.mark.parametrize(

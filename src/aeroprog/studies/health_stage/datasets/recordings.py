@@ -8,14 +8,14 @@ import numpy as np
 
 from aeroprog.core.cache import Cache, cache_key, code_key
 from aeroprog.errors import UserError, listing
+from aeroprog.recordings.recording import Timing, read_recording
 from aeroprog.studies.health_stage.datasets.flights import Channels
 from aeroprog.studies.health_stage.datasets.segmentation import UnusableFlight
 from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Conventions
-from aeroprog.tables.recording import read_recording
 
 MAX_HOURS = 24
-_CODE = code_key(__file__, "recordings.py", "../../../tables/*.py")
+_CODE = code_key(__file__, "recordings.py", "../../../tables/*.py", "../../../recordings/*.py")
 
 Samples = dict[str, tuple[np.ndarray, np.ndarray]]  # column: (seconds, values)
 
@@ -50,7 +50,9 @@ class RecordedFlight:
         try:
             samples = self._samples(findings)
             if absent := [name for name in self.format.channels.required if name not in samples]:
-                found = read_recording(self.path, self.format.conventions, Findings()).columns
+                found = read_recording(
+                    self.path, self.format.conventions, Findings(), timing=Timing(rate_hz=1)
+                ).headers
                 raise UnusableFlight(
                     f"it has no column {listing(absent)}. Found: {listing(found, 30)}. "
                     "Name the columns in dataset.altitude and dataset.pairs"
@@ -61,18 +63,16 @@ class RecordedFlight:
 
     def _samples(self, findings: Findings) -> Samples:
         form, cells = self.format, Findings()
-        time = form.time_column
-        frame = read_recording(self.path, form.conventions, cells, form.channels.columns, time)
+        timing = Timing(column=form.time_column, rate_hz=form.rate_hz)
+        frame = read_recording(
+            self.path, form.conventions, cells, timing=timing, channels=form.channels.columns
+        ).signals
         if len(rejected := cells.rejected):
             first = rejected.iloc[0]
             findings.notes.append(
                 f"{len(rejected):,} rows are faulty, first line {first['line']}: {first['reason']}"
             )
-        seconds = np.arange(len(frame)) / form.rate_hz
-        if time in frame:
-            clock = frame.pop(time)
-            clock = clock - clock.min()
-            seconds = (clock.dt.total_seconds() if clock.dtype.kind == "m" else clock).to_numpy()
+        seconds = (frame.index - frame.index.min()).to_numpy(float)
         return {column: (seconds, frame[column].to_numpy(float)) for column in frame.columns}
 
 

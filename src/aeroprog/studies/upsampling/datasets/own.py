@@ -1,6 +1,5 @@
 """Flights as one recording each: the user's own, or simulated sorties."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,17 +12,15 @@ from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
 
 from aeroprog.core.dataset import Dataset, Records
 from aeroprog.errors import UserError, listing
+from aeroprog.recordings.recording import Timing, list_recordings, read_recording
 from aeroprog.settings import Share
 from aeroprog.studies.upsampling.datasets.simulator import RATE_HZ, simulate_sortie
-from aeroprog.tables.cells import OVERFLOW, read_cells
 from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Names, Source
-from aeroprog.tables.recording import list_recordings, read_recording
 
 Recording: TypeAlias = Path | pd.DataFrame
 TIME_SETTING = "dataset.tables.flights.columns.time"
 MAX_SIMULATED_ROWS = 20_000_000
-_CLOCK_NAME = re.compile(r"time|(?<![a-z])(t|secs?|seconds?|utc|date)(?![a-z])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -43,51 +40,21 @@ class SignalRecords(Records):
 
     def stream(self, channels: Sequence[str] | None) -> Iterator[Flight]:
         """Each flight that has rows, with those of `channels` that it has; None reads all."""
-        time, rows, count = self.dataset.time_column, 0, 0
+        dataset = self.dataset
+        timing = Timing(column=dataset.time_column, rate_hz=dataset.rate_hz, setting=TIME_SETTING)
+        rows = count = 0
         for name, source in self.sources.items():
             file = source.name if isinstance(source, Path) else name
-            frame = read_recording(source, self.dataset, self.findings, channels, time, file)
-            if time not in frame and (clock := self._other_clock(source, file)):
-                note = f"The first column, {clock}, is the time. {TIME_SETTING} names another."
-                self.findings.notes.append(note)
-                time = clock
-                frame = read_recording(source, self.dataset, Findings(), channels, time, file)
-            if frame.drop(columns=time, errors="ignore").dropna(how="all").empty:
+            recording = read_recording(
+                source, dataset, self.findings, timing=timing, channels=channels, name=file
+            )
+            if not recording.signals.count().any():
                 self.findings.reject(file, [None], f"has no samples of {_asked(channels)}")
                 continue
-            rows, count = rows + len(frame), count + 1
-            yield self._timed(name, file, frame, time)
+            rows += len(recording.signals)
+            count += 1
+            yield Flight(name, recording.signals, recording.start)
         self.findings.read.append({"table": "flights", "files": count, "rows": rows})
-
-    def _other_clock(self, source: Recording, file: str) -> str | None:
-        """The name of the time column of a file that lacks the expected one."""
-        if self.dataset.rate_hz:
-            return None
-        cells = read_cells(source, []) if isinstance(source, Path) else source
-        headers = [str(name) for name in cells.columns if name != OVERFLOW and str(name).strip()]
-        if headers and not self.dataset.tables and _CLOCK_NAME.search(headers[0]):
-            return headers[0]
-        raise UserError(
-            f"{file} has no column {self.dataset.time_column}; it has {listing(headers)}. Name "
-            f"the time column with {TIME_SETTING}=NAME, or give the sample rate with "
-            "dataset.rate_hz=ROWS_PER_SECOND."
-        )
-
-    def _timed(self, name: str, file: str, frame: pd.DataFrame, time: str) -> Flight:
-        if time not in frame:
-            assert self.dataset.rate_hz
-            return Flight(name, frame.set_axis(np.arange(len(frame)) / self.dataset.rate_hz))
-        clock, start = frame.pop(time), None
-        if pd.api.types.is_datetime64_any_dtype(clock):
-            start = clock.min()
-            clock = (clock - start).dt.total_seconds()
-        if clock.is_monotonic_increasing and clock.is_unique:
-            return Flight(name, frame.set_axis(clock.to_numpy(float)), start)
-        # A bus logs each packet on a row of its own, so rows may share a time without clashing.
-        repeats = frame.notna() & (frame.notna().groupby(clock).cumsum() > 1)
-        reason = "repeats an earlier row's time: the earlier values are kept"
-        self.findings.reject(file, frame.index[repeats.any(axis=1)], reason)
-        return Flight(name, frame.groupby(clock.to_numpy(float)).first(), start)
 
 
 def _asked(channels: Sequence[str] | None) -> str:
@@ -127,7 +94,7 @@ class OwnSignals(Dataset):
     def read(self, source: Source) -> SignalRecords:
         sources: Mapping[str, Recording]
         if isinstance(source, Path):
-            paths = list_recordings(source)
+            paths = list_recordings(source, Findings())
             stems = Counter(path.stem for path in paths)
             sources = {path.stem if stems[path.stem] == 1 else path.name: path for path in paths}
         else:

@@ -1,0 +1,1 @@
+"""Flight recordings: their files, their clocks, and the kinds of their channels."""
