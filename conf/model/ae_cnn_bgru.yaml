@@ -1,6 +1,6 @@
 # The paper's model: autoencoder, convolution, pooling and bidirectional GRU.
 defaults: [ae_bgru, _self_]
-_target_: aeroprog.studies.rare_failure.models.paper.AeCnnBgru
+_target_: aeroprog.studies.rare_failure.models.ae_cnn_bgru.AeCnnBgru
 study: rare_failure
 reads: [loss, merge_mode, trainer, threshold, horizon, protocol]
 filters: 32

@@ -1,5 +1,5 @@
 # Baseline: gradient boosting on recent counts per code, part ages and asset attributes.
-_target_: aeroprog.studies.rare_failure.models.baselines.MessageBoosting
+_target_: aeroprog.studies.rare_failure.models.message_boosting.MessageBoosting
 study: rare_failure
 reads: [threshold, horizon, protocol]
 windows: [1, 5, 20]

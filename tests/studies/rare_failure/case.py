@@ -29,6 +29,7 @@ CASE = Case(
     experiment="ae_cnn_bgru_a330",
     fleet=FLEET,
     model=["trainer.epochs=3", "dataset.components=[4000KS,438HC]", "model.encoder_rows=2000"],
+    ours=["model=precursor_net", "trainer.epochs=3", "dataset.components=[4000KS,438HC]"],
     own=["dataset=own_logs", "dataset.test_start=2012-06-01"],
     smoke=[*FLEET[:2], "trainer=smoke"],
     metric="test/auc",

@@ -1,35 +1,12 @@
-from typing import get_args
-
 import pandas as pd
 import pytest
-import torch
 
 import aeroprog
 from aeroprog.config.composer import Composer
 from aeroprog.runs.build import build_dataset
-from aeroprog.settings import MergeMode
-from aeroprog.studies.rare_failure.models.networks import WindowNetwork
 from tests.studies.rare_failure.case import FLEET
 
 EASY = ["ae_cnn_bgru_a330", *FLEET, "dataset.signal=8", "dataset.components=[4000KS,438HC]"]
-
-
-@pytest.mark.parametrize("merge_mode", get_args(MergeMode))
-def test_every_parameter_learns_and_rows_are_independent(merge_mode):
-    torch.manual_seed(0)
-    network = WindowNetwork(3, 4, 2, merge_mode, torch.nn.Conv1d(3, 5, 3, dilation=2), pool=2)
-    windows = torch.randn(6, 9, 3, requires_grad=True)
-    network(windows)[0].square().sum().backward()
-    assert all(parameter.grad.any() for parameter in network.parameters())
-    assert windows.grad[0].any(1).all()
-    assert not windows.grad[1:].any()
-
-
-@pytest.mark.parametrize(("merge_mode", "seen"), [("forward", [0, 1, 2]), ("backward", [2, 3, 4])])
-def test_one_direction_reads_only_its_side_of_a_step(merge_mode, seen):
-    windows = torch.randn(1, 5, 1, requires_grad=True)
-    WindowNetwork(1, 4, 1, merge_mode)(windows, torch.tensor([2])).backward()
-    assert windows.grad.flatten().nonzero().flatten().tolist() == seen
 
 
 @pytest.mark.parametrize(

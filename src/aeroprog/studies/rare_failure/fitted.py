@@ -19,10 +19,15 @@ class Trained(ABC):
         The study calibrates these scores, and chooses their thresholds.
         """
 
+    def extra_columns(self, steps: Steps, rows: np.ndarray) -> dict[str, np.ndarray]:
+        """Further (rows,) columns for the table of test predictions, by name."""
+        return {}
+
 
 class Model(AnyModel):
     @abstractmethod
-    def fit(self, data: Task) -> Trained: ...
+    def fit(self, data: Task) -> Trained:
+        """Learn from the steps `data.train`, and make any choice on `data.validation`."""
 
 
 @dataclass
@@ -40,13 +45,14 @@ class Fitted:
     features: Features
     model: Trained
     alarms: list[Alarm]  # one per component
-    silences: dict[str, float]
-    validation_ap: float
+    silences: dict[str, float]  # days without records that are still ordinary
+    validation_ap: float  # the mean over components
 
     def risk(self, steps: Steps, rows: np.ndarray) -> np.ndarray:
         """(rows, components) probabilities of a failure within the horizon."""
         scores = self.model.score(steps, rows)
-        return np.stack([a.calibration(s) for a, s in zip(self.alarms, scores.T, strict=True)], 1)
+        pairs = zip(self.alarms, scores.T, strict=True)
+        return np.stack([alarm.calibration(score) for alarm, score in pairs], axis=1)
 
     @property
     def unit(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import ClassVar
 
 import numpy as np
@@ -17,7 +18,7 @@ from aeroprog.settings import Horizon, Protocol, Threshold
 from aeroprog.studies.rare_failure.answer import WatchList
 from aeroprog.studies.rare_failure.datasets.own import LogRecords
 from aeroprog.studies.rare_failure.fitted import Alarm, Fitted, Model
-from aeroprog.studies.rare_failure.models.sampling import code_evidence
+from aeroprog.studies.rare_failure.models.evidence import log_lift
 from aeroprog.studies.rare_failure.problem import audit, preparation, splits
 from aeroprog.studies.rare_failure.problem.preparation import Data
 from aeroprog.studies.rare_failure.problem.splits import Split
@@ -51,28 +52,33 @@ class RareFailure(Study[Split, Data, Fitted]):
 
     def fit(self, model: Model, data: Data) -> Fitted:
         trained = model.fit(data)
-        held_out = trained.score(data.steps, data.validation)
-        on_test = trained.score(data.steps, data.test) if self.protocol == "paper" else None
-        alarms, precisions = [], []
-        for i, component in enumerate(data.components):
-            rows, raw, label = data.validation, held_out[:, i], data.labels[:, i]
-            precisions.append(ranking(label[rows], raw)[0])
-            if not label[rows].any():
-                journal.current().note(
-                    f"{component} has no failure in the validation period, so its probabilities "
-                    "and threshold come from training data, and are optimistic."
-                )
-                rows, raw = data.train, trained.score(data.steps, data.train)[:, i]
-            calibration = Calibration.fit(label[rows], raw)
-            if on_test is not None:
-                rows, raw = data.test, on_test[:, i]
-            curve = metrics.event_curve(
-                predictions.component_table(data, rows, i, calibration(raw))
-            )
-            threshold = choose_threshold(curve, self.threshold, len(rows))
-            lift, _ = code_evidence(data, label)
-            alarms.append(Alarm(calibration, threshold, label[data.train].mean(), np.exp(lift)))
-        return Fitted(data.features, trained, alarms, data.silences, pd.Series(precisions).mean())
+        # Each part is scored only if an alarm needs it, and then once for all components.
+        parts = {"train": data.train, "validation": data.validation, "test": data.test}
+
+        @cache
+        def scores_on(part: str) -> np.ndarray:
+            return trained.score(data.steps, parts[part])
+
+        alarms = []
+        precisions = []
+        for number, component in enumerate(data.components):
+            label = data.labels[:, number]
+            precision, _ = ranking(label[data.validation], scores_on("validation")[:, number])
+            precisions.append(precision)
+
+            part = _calibration_part(data, component, label)
+            calibration = Calibration.fit(label[parts[part]], scores_on(part)[:, number])
+
+            if self.protocol == "paper":
+                part = "test"
+            risk = calibration(scores_on(part)[:, number])
+            table = predictions.component_table(data, parts[part], number, risk)
+            threshold = choose_threshold(metrics.event_curve(table), self.threshold, len(table))
+
+            base_rate = label[data.train].mean()
+            alarms.append(Alarm(calibration, threshold, base_rate, np.exp(log_lift(data, label))))
+        validation_ap = pd.Series(precisions).mean()  # over the components that have one
+        return Fitted(data.features, trained, alarms, data.silences, validation_ap)
 
     def validation_score(self, fitted: Fitted, data: Data) -> float:
         return fitted.validation_ap
@@ -97,3 +103,14 @@ class RareFailure(Study[Split, Data, Fitted]):
 
     def forecast(self, fitted: Fitted, records: LogRecords, as_of: pd.Timestamp | None) -> Forecast:
         return WatchList(fitted, records, as_of or records.end, self.horizon)
+
+
+def _calibration_part(data: Data, component: str, label: np.ndarray) -> str:
+    """The validation part, unless the component never fails in it."""
+    if label[data.validation].any():
+        return "validation"
+    journal.current().note(
+        f"{component} has no failure in the validation period, so its probabilities "
+        "and threshold come from training data, and are optimistic."
+    )
+    return "train"

@@ -1,40 +1,48 @@
-"""The autoencoder of single steps, trained on healthy ones."""
+"""The paper's first stage: an autoencoder of healthy steps (Dangut et al., 2023, Section 3.1.1).
 
-from dataclasses import dataclass
+counts --> sigmoid layers --> code --> sigmoid layers --> reconstruction --> error
+
+The encoder is Eq. 2 and the decoder Eq. 3. The error is Eq. 4, up to a constant factor. A step is
+detected if its error passes a threshold (Section 3.2.1).
+
+Ours: the layer sizes, the initial weights, squashing the counts below 1, and whitening the output.
+"""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
-import pandas as pd
 import torch
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 from torch import Tensor, nn
 
 from aeroprog.nn import training
-from aeroprog.nn.autoencoder import Autoencoder, reconstruction_loss
+from aeroprog.nn.autoencoder import dense
 from aeroprog.settings import Schedule
-from aeroprog.studies.rare_failure.models.sampling import chunks
+from aeroprog.studies.rare_failure.models.inputs import Gather, Inputs, Patterns, squashed
+from aeroprog.studies.rare_failure.models.sampling import NO_ROWS, chunks
+from aeroprog.studies.rare_failure.models.trailing_sums import trailing_sum
 from aeroprog.studies.rare_failure.problem.features import Steps, Task
 
-MAX_ROWS = 1_000_000  # of healthy steps, even under trainer=paper
+if TYPE_CHECKING:
+    from aeroprog.nn.lightning import NetworkData, NetworkModule
+
+CURVE = "autoencoder"  # the name of its loss curve
+WHITENING_ROWS = 20_000
 
 
-def distinct_steps(steps: Steps) -> tuple[csr_array, np.ndarray]:
-    """The distinct rows of counts, and each step's number among them.
+class StepAutoencoder(nn.Module):
+    def __init__(self, sizes: list[int]) -> None:
+        """`sizes` runs from the counts to the code. The decoder mirrors it."""
+        super().__init__()
+        self.encoder = dense(sizes, nn.Sigmoid, last=nn.Sigmoid)
+        self.decoder = dense(sizes[::-1], nn.Sigmoid, last=nn.Sigmoid)
 
-    Most legs log the same few things, so each pattern is encoded only once. An extra quiet step
-    at the end is what step -1, before an asset's first, refers to.
-    """
-    counts = vstack([steps.counts, csr_array((1, steps.counts.shape[1]), dtype=np.float32)], "csr")
-    signature = counts @ np.random.default_rng(0).standard_normal(counts.shape[1])
-    pattern, distinct = pd.factorize(signature)
-    example = np.empty(len(distinct), int)
-    example[pattern] = np.arange(len(pattern))
-    return counts[example], pattern
-
-
-def squashed(counts: csr_array) -> Tensor:
-    """Counts as dense values below 1, which a sigmoid can reconstruct: 0, 0.75, 0.94, ..."""
-    values = csr_array((1 - 0.25**counts.data, counts.indices, counts.indptr), counts.shape)
-    return torch.from_numpy(values.toarray())
+    def forward(self, counts: Tensor) -> tuple[Tensor, Tensor]:
+        """(rows, codes + 1) squashed counts → (rows, code) codes and (rows,) errors."""
+        code = self.encoder(counts)
+        reconstruction = self.decoder(code)
+        return code, (reconstruction - counts).square().mean(-1)
 
 
 @dataclass
@@ -43,70 +51,153 @@ class Encoder:
 
     sizes: list[int]
     weights: training.Weights
-    mean: np.ndarray
-    whitening: np.ndarray
+    mean: np.ndarray  # (code + 1,)
+    whitening: np.ndarray  # (code + 1, code + 1)
 
     @classmethod
     def fit(
-        cls, data: Task, sizes: list[int], rows: int, trainer: Schedule, seed: int
+        cls,
+        data: Task,
+        sizes: list[int],
+        rows: int,
+        schedule: Schedule,
+        seed: int,
+        max_epochs: int | None = None,
     ) -> "Encoder":
-        """Train on up to `rows` healthy training steps, or on all under trainer=paper."""
-        rng, paper = np.random.default_rng(seed), trainer.name == "paper"
-        healthy, most = data.labels.sum(1) == 0, MAX_ROWS if paper else rows
-        train, validation = (
-            squashed(
-                data.steps.counts[
-                    rng.permutation(part[healthy[part]] if healthy[part].any() else part)[:size]
-                ]
-            )
-            for part, size in [(data.train, most), (data.validation, most // 8 + 1)]
-        )
-        torch.manual_seed(seed)
-        network = _network(sizes := [train.shape[1], *sizes])
-        _initialise(network, train)
-        training.fit(
-            network,
-            reconstruction_loss,
-            trainer,
-            training.Batches(train, size=trainer.batch_size, shuffle=True),
-            training.Batches(validation, size=4096),
-            "autoencoder",
-        )
+        """Train on up to `rows` healthy training steps. `sizes` ends with that of the code."""
+        from aeroprog.nn.trainer import train  # here, as prediction must not load Lightning
+
+        if max_epochs is not None:
+            schedule = replace(schedule, epochs=min(schedule.epochs, max_epochs))
+        module, batches = autoencoder_lightning(data, sizes, rows, schedule, seed)
+        train(module, batches, CURVE)
+        network = module.network
+        examples = cast(training.Batches, batches.train).tensors[0]
         with torch.no_grad():
-            sample = torch.column_stack(network(train[:20_000])).double().numpy()
-        # Sigmoid codes vary little and together. Whitening is linear, so it adds no capacity,
-        # but the next network then learns in far fewer steps.
-        spread = sample.std(0) + 1e-9
-        standard = (sample - sample.mean(0)) / spread
-        variances, axes = np.linalg.eigh(standard.T @ standard / len(standard))
-        whitening = axes / np.sqrt(variances + 1e-3) @ axes.T / spread[:, None]
-        return cls(sizes, training.weights_of(network), sample.mean(0), whitening)
+            sample = _code_and_error(network, examples[:WHITENING_ROWS]).double().numpy()
+        return cls(
+            sizes=[examples.shape[1], *sizes],
+            weights=training.weights_of(network),
+            mean=sample.mean(0),
+            whitening=_whitening(sample),
+        )
 
     def encode(self, counts: csr_array) -> tuple[Tensor, np.ndarray]:
-        """Each row's whitened code and error, and its reconstruction error as it is."""
-        network = training.with_weights(_network(self.sizes), self.weights)
+        """Each row's whitened (rows, code + 1) code and error, and its (rows,) error as it is."""
+        network = training.with_weights(StepAutoencoder(self.sizes), self.weights)
         pieces = chunks(np.arange(counts.shape[0]), 2048)
-        raw = torch.cat([torch.column_stack(network(squashed(counts[rows]))) for rows in pieces])
-        mean, whitening = (
-            torch.tensor(x, dtype=torch.float32) for x in (self.mean, self.whitening)
-        )
+        raw = torch.cat([_code_and_error(network, squashed(counts[rows])) for rows in pieces])
+        mean = torch.tensor(self.mean, dtype=torch.float32)
+        whitening = torch.tensor(self.whitening, dtype=torch.float32)
         return (raw - mean) @ whitening, raw[:, -1].numpy()
 
     def errors(self, steps: Steps) -> np.ndarray:
-        """Every step's reconstruction error."""
-        counts, pattern = distinct_steps(steps)
-        return self.encode(counts)[1][pattern[:-1]]
+        """(steps,) mean squared reconstruction errors."""
+        patterns = Patterns(steps)
+        _, errors = self.encode(patterns.counts)
+        return errors[patterns.of_step[:-1]]
+
+    def extra_columns(self, steps: Steps, rows: np.ndarray) -> dict[str, np.ndarray]:
+        """What every model with an autoencoder adds to its test predictions."""
+        return {"reconstruction_error": self.errors(steps)[rows]}
 
 
-def _network(sizes: list[int]) -> Autoencoder:
-    return Autoencoder(sizes, nn.Sigmoid, nn.Sigmoid, nn.Sigmoid)
+@dataclass
+class CodeWindows(Inputs):
+    """What the second stage reads: the code and error of each row's last `window` steps."""
+
+    encoder: Encoder
+    window: int
+    detection_error: float | None  # if set, only a window with a larger error in it may alert
+
+    @classmethod
+    def fit(cls, data: Task, encoder: Encoder, window: int, gate: float | None) -> "CodeWindows":
+        """`gate` is the quantile of healthy training steps' errors above which one is detected."""
+        if gate is None:
+            return cls(encoder, window, None)
+        errors = encoder.errors(data.steps)[_healthy(data, data.train)]
+        return cls(encoder, window, float(np.quantile(errors, gate)))
+
+    def width(self, number: int) -> int:
+        return self.encoder.sizes[-1] + 1
+
+    def gatherer(self, steps: Steps) -> Gather:
+        patterns = Patterns(steps)
+        codes, _ = self.encoder.encode(patterns.counts)
+        return patterns.windows(
+            self.window, lambda numbers: codes.index_select(0, torch.from_numpy(numbers))
+        )
+
+    def withheld(self, steps: Steps, rows: np.ndarray) -> np.ndarray:
+        if self.detection_error is None:
+            return super().withheld(steps, rows)
+        detected = self.encoder.errors(steps) > self.detection_error
+        return trailing_sum(steps, detected, self.window)[rows] == 0
+
+    def extra_columns(self, steps: Steps, rows: np.ndarray) -> dict[str, np.ndarray]:
+        return self.encoder.extra_columns(steps, rows)
 
 
-def _initialise(network: Autoencoder, rows: Tensor) -> None:
-    """Start where sigmoids pass a sparse signal on, and the output is already the mean row."""
+def autoencoder_lightning(
+    data: Task,
+    sizes: list[int],
+    rows: int,
+    schedule: Schedule,
+    seed: int,
+    test: np.ndarray = NO_ROWS,
+) -> "tuple[NetworkModule, NetworkData]":
+    """The untrained autoencoder, and batches of healthy steps.
+
+    Training has up to `rows` of them, and validation an eighth as many. Testing has all of `test`.
+    """
+    from aeroprog.nn.lightning import NetworkData, blueprint
+    from aeroprog.studies.rare_failure.models.lightning import AutoencoderModule
+
+    rng = np.random.default_rng(seed)
+    counts = data.steps.counts
+    train = squashed(counts[rng.permutation(_healthy(data, data.train))[:rows]])
+    validation = squashed(counts[rng.permutation(_healthy(data, data.validation))[: rows // 8 + 1]])
+    batches = NetworkData(
+        training.Batches(train, size=schedule.batch_size, shuffle=True),
+        training.Batches(validation, size=4096),
+        test=lambda: training.Batches(squashed(counts[test]), size=4096),
+    )
+    torch.manual_seed(seed)
+    module = AutoencoderModule(
+        blueprint(StepAutoencoder, sizes=[counts.shape[1], *sizes]), schedule
+    )
+    _initialise(module.network, train)
+    return module, batches
+
+
+def _initialise(network: nn.Module, examples: Tensor) -> None:
+    """Start where sigmoids pass a sparse signal on, and the output is already the mean example."""
     layers = [layer for layer in network.modules() if isinstance(layer, nn.Linear)]
     with torch.no_grad():
         for layer in layers:
-            nn.init.orthogonal_(layer.weight, gain=4)
-            layer.bias.copy_(-layer.weight.sum(1) * (0 if layer is layers[0] else 0.5))
-        layers[-1].bias.add_(rows.mean(0).logit(1e-4))
+            nn.init.orthogonal_(layer.weight, gain=4)  # a sigmoid's slope is 1/4
+            usual_input = 0 if layer is layers[0] else 0.5  # of counts, and of sigmoids
+            layer.bias.copy_(-layer.weight.sum(1) * usual_input)
+        layers[-1].bias.add_(examples.mean(0).logit(1e-4))
+
+
+def _healthy(data: Task, rows: np.ndarray) -> np.ndarray:
+    """Those of the steps that precede no failure, or all of them if there are none."""
+    healthy = rows[~data.labels[rows].any(1)]
+    return healthy if len(healthy) else rows
+
+
+def _code_and_error(network: nn.Module, rows: Tensor) -> Tensor:
+    return torch.column_stack(network(rows))
+
+
+def _whitening(sample: np.ndarray) -> np.ndarray:
+    """The matrix that makes the centred columns of `sample` uncorrelated, with unit variance.
+
+    Sigmoid codes vary little and together. Whitening is linear, so it adds no capacity, but the
+    next network then learns in far fewer steps.
+    """
+    spread = sample.std(0) + 1e-9
+    standard = (sample - sample.mean(0)) / spread
+    variances, axes = np.linalg.eigh(standard.T @ standard / len(standard))
+    return axes / np.sqrt(variances + 1e-3) @ axes.T / spread[:, None]

@@ -1,58 +1,42 @@
-"""What the networks share: how they are trained on sampled steps, and how they score."""
+"""How the models with a predicting network are trained, and how they then score."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
 import torch
 from pydantic import Field, PositiveFloat
-from torch import Tensor, nn
+from torch import nn
 
+from aeroprog.core.model import check_network_number
 from aeroprog.nn import training
-from aeroprog.nn.losses import class_loss
 from aeroprog.settings import ClassLoss, Schedule
 from aeroprog.studies.rare_failure.fitted import Model, Trained
-from aeroprog.studies.rare_failure.models.sampling import Sampler, chunks, suspicion
+from aeroprog.studies.rare_failure.models.batches import Examples, OrderedBatches, SampledBatches
+from aeroprog.studies.rare_failure.models.classes import classes_of, failure_probabilities
+from aeroprog.studies.rare_failure.models.evidence import hardness
+from aeroprog.studies.rare_failure.models.inputs import Gather, Inputs
+from aeroprog.studies.rare_failure.models.sampling import NO_ROWS, Sampler, chunks
 from aeroprog.studies.rare_failure.problem.features import Steps, Task
+from aeroprog.studies.rare_failure.problem.preparation import Data
 
-Inputs = Callable[[int, np.ndarray], list[Tensor]]  # for the network so numbered, of these steps
+# Lightning is imported only inside the methods that train, because prediction must not load it.
+if TYPE_CHECKING:
+    from aeroprog.nn.lightning import NetworkData, NetworkModule
+
 Size = Annotated[int, Field(gt=0, le=1024)]
 
-
-class _Epochs:
-    """Batches of steps drawn for the epoch. Validation is told none, so its draw stays fixed."""
-
-    def __init__(
-        self,
-        sampler: Sampler,
-        inputs: Callable[[np.ndarray], list[Tensor]],
-        classes: np.ndarray,
-        size: int,
-        seed: int,
-    ) -> None:
-        self.draws, self.inputs, self.classes = sampler, inputs, torch.from_numpy(classes)
-        self.size, self.seed, self.epoch = size, seed, 0
-
-    def __len__(self) -> int:
-        return -(-len(self.draws) // self.size)
-
-    def set_epoch(self, epoch: int) -> None:
-        self.epoch = epoch + 1
-
-    def __iter__(self) -> Iterator[training.Batch]:
-        rng = np.random.default_rng([self.seed, self.epoch])
-        rows, weights = self.draws.draw(rng)
-        for batch in chunks(rng.permutation(len(rows)), self.size):
-            picked = rows[batch]
-            yield *self.inputs(picked), self.classes[picked], torch.from_numpy(weights[batch])
+EVALUATION_BATCH = 1024
+WITHHELD_SCORE = -1e4  # log-odds far below any that a network gives
 
 
 @dataclass(kw_only=True)
-class Network(Model, Trained):
+class NetworkModel(Model):
     """A network per component, or one for all of them, trained on sampled steps."""
+
+    network_class: ClassVar[type[nn.Module]]  # takes `inputs`, `outputs` and `network_settings`
 
     multiclass: bool
     negatives_per_positive: PositiveFloat | None
@@ -61,10 +45,15 @@ class Network(Model, Trained):
     seed: int
 
     @abstractmethod
-    def network(self, number: int, outputs: int) -> nn.Module: ...
+    def fit_inputs(self, data: Task) -> Inputs:
+        """Learn whatever turns steps into the networks' inputs."""
 
     @abstractmethod
-    def inputs(self, steps: Steps) -> Inputs: ...
+    def network_settings(self) -> dict[str, Any]:
+        """The network's own arguments, as plain values."""
+
+    def network_arguments(self, inputs: int, outputs: int) -> dict[str, Any]:
+        return {"inputs": inputs, "outputs": outputs, **self.network_settings()}
 
     def targets(self, data: Task) -> dict[str, np.ndarray]:
         """Each network's name and (steps, outputs) labels."""
@@ -72,49 +61,82 @@ class Network(Model, Trained):
             return {"all components": data.labels}
         return {name: data.labels[:, [i]] for i, name in enumerate(data.components)}
 
-    def fit(self, data: Task) -> Self:
-        inputs = self.inputs(data.steps)
-        per_positive = None if self.trainer.name == "paper" else self.negatives_per_positive
-        self.weights: list[training.Weights] = []
-        for number, (name, labels) in enumerate(self.targets(data).items()):
-            positive, self.outputs = labels.sum(1) > 0, labels.shape[1]
-            classes = np.zeros(len(labels), int)
-            # Where two components' warnings overlap, the step goes to one of them at random.
-            lots = np.random.default_rng(self.seed).random((positive.sum(), self.outputs))
-            classes[positive] = (labels[positive] * lots).argmax(1) + 1
-            hardness = suspicion(data, positive)
-            train, validation = (
-                _Epochs(
-                    Sampler(rows, positive, hardness, per_positive),
-                    partial(inputs, number),
-                    classes,
-                    size,
-                    self.seed,
-                )
-                for rows, size in [
-                    (data.train, self.trainer.batch_size),
-                    (data.validation, 1024),
-                ]
-            )
-            torch.manual_seed(self.seed)
-            network = self.network(number, self.outputs)
-            training.fit(network, self._loss, self.trainer, train, validation, name)
-            self.weights.append(training.weights_of(network))
-        return self
+    def fit(self, data: Task) -> "TrainedNetworks":
+        from aeroprog.nn.trainer import train
 
-    def _loss(self, network: nn.Module, batch: training.Batch) -> Tensor:
-        """Batches are (*inputs, class, weight). The network gives a logit for each rare class."""
-        *inputs, classes, weights = batch
-        logits = nn.functional.pad(network(*inputs), (1, 0))  # the healthy class's is 0
-        return (class_loss(logits, classes, self.loss) * weights).mean()
+        inputs = self.fit_inputs(data)
+        gather = inputs.gatherer(data.steps)
+        weights = []
+        for number, (name, labels) in enumerate(self.targets(data).items()):
+            module = self._module(inputs.width(number), labels.shape[1])
+            train(module, self._batches(data, gather, number, labels), name)
+            weights.append(training.weights_of(module.network))
+        outputs = len(data.components) if self.multiclass else 1
+        return TrainedNetworks(self, inputs, outputs, weights)
+
+    def lightning(self, data: Data, number: int) -> "tuple[NetworkModule, NetworkData]":
+        """A model with an autoencoder trains that first, since the batches hold its codes."""
+        targets = list(self.targets(data).values())
+        check_network_number(number, len(targets))
+        labels = targets[number]
+        inputs = self.fit_inputs(data)
+        batches = self._batches(data, inputs.gatherer(data.steps), number, labels, data.test)
+        return self._module(inputs.width(number), labels.shape[1]), batches
+
+    def _module(self, inputs: int, outputs: int) -> "NetworkModule":
+        from aeroprog.nn.lightning import blueprint
+        from aeroprog.studies.rare_failure.models.lightning import RareFailureModule
+
+        torch.manual_seed(self.seed)
+        network = blueprint(self.network_class, **self.network_arguments(inputs, outputs))
+        return RareFailureModule(network, self.trainer, self.loss)
+
+    def _batches(
+        self,
+        data: Task,
+        gather: Gather,
+        number: int,
+        labels: np.ndarray,
+        test: np.ndarray = NO_ROWS,
+    ) -> "NetworkData":
+        from aeroprog.nn.lightning import NetworkData
+
+        examples = Examples(partial(gather, number), classes_of(labels, self.seed))
+        positive = labels.sum(1) > 0
+        hard = hardness(data, positive)
+        train = Sampler(data.train, positive, hard, self.negatives_per_positive)
+        validation = Sampler(data.validation, positive, hard, self.negatives_per_positive)
+        return NetworkData(
+            SampledBatches(examples, train, self.trainer.batch_size, self.seed),
+            SampledBatches(examples, validation, EVALUATION_BATCH, self.seed),
+            test=lambda: OrderedBatches(examples, test, EVALUATION_BATCH),
+        )
+
+
+@dataclass
+class TrainedNetworks(Trained):
+    model: NetworkModel  # the settings, from which the networks are made again
+    inputs: Inputs
+    outputs: int  # of each network
+    weights: list[training.Weights]  # of each network
 
     def score(self, steps: Steps, rows: np.ndarray) -> np.ndarray:
-        """Each component's log-odds."""
-        torch.set_num_threads(self.trainer.threads)
-        inputs, columns = self.inputs(steps), []
-        for number, weights in enumerate(self.weights):
-            network = training.with_weights(self.network(number, self.outputs), weights)
-            logits = torch.cat([network(*inputs(number, part)) for part in chunks(rows, 512)])
-            shares = nn.functional.pad(logits.double(), (1, 0)).softmax(1)[:, 1:]
-            columns.append(shares.logit(1e-15).numpy())
-        return np.hstack(columns)
+        """(rows, components) log-odds."""
+        torch.set_num_threads(self.model.trainer.threads)
+        gather = self.inputs.gatherer(steps)
+        columns = []
+        for number in range(len(self.weights)):
+            network = self.network(number)
+            logits = torch.cat([network(*gather(number, piece)) for piece in chunks(rows, 512)])
+            columns.append(failure_probabilities(logits).logit(1e-15).numpy())
+        scores = np.hstack(columns)
+        scores[self.inputs.withheld(steps, rows)] = WITHHELD_SCORE
+        return scores
+
+    def network(self, number: int) -> nn.Module:
+        """One of the trained networks, ready to predict."""
+        arguments = self.model.network_arguments(self.inputs.width(number), self.outputs)
+        return training.with_weights(self.model.network_class(**arguments), self.weights[number])
+
+    def extra_columns(self, steps: Steps, rows: np.ndarray) -> dict[str, np.ndarray]:
+        return self.inputs.extra_columns(steps, rows)

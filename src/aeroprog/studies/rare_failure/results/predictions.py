@@ -10,15 +10,12 @@ from aeroprog.studies.rare_failure.problem.preparation import Data
 def table(fitted: Fitted, data: Data) -> pd.DataFrame:
     """A row for each component and test step."""
     risk = fitted.risk(data.steps, data.test)
-    tables = [
-        component_table(data, data.test, i, risk[:, i]).assign(alert=risk[:, i] >= alarm.threshold)
-        for i, alarm in enumerate(fitted.alarms)
-    ]
-    predictions = pd.concat(tables, ignore_index=True)
-    if encoder := getattr(fitted.model, "encoder", None):
-        errors = encoder.errors(data.steps)[data.test]
-        predictions["reconstruction_error"] = np.tile(errors, len(tables))
-    return predictions
+    extra = fitted.model.extra_columns(data.steps, data.test)
+    tables = []
+    for component, alarm in enumerate(fitted.alarms):
+        rows = component_table(data, data.test, component, risk[:, component])
+        tables.append(rows.assign(alert=rows.score >= alarm.threshold, **extra))
+    return pd.concat(tables, ignore_index=True)
 
 
 def component_table(data: Data, rows: np.ndarray, component: int, risk: np.ndarray) -> pd.DataFrame:
