@@ -13,20 +13,26 @@ from stock.common import Match, floats, train
 from torch import Tensor, nn
 from torch.nn import functional
 
-AIRCRAFT, LEGS, CODES, WINDOW, HORIZON = 60, 6000, 120, 20, 10
+AIRCRAFT = 60
+LEGS = 6000
+CODES = 120
+WINDOW = 20
+HORIZON = 10
 PRECURSORS = [17, 43, 88]
 
 
 def simulate() -> tuple[np.ndarray, np.ndarray]:
     """(aircraft, legs, codes) messages and (aircraft, legs) removals. 80% are warned of."""
     rng = np.random.default_rng(0)
-    logged, removed = np.zeros((AIRCRAFT, LEGS, CODES), bool), np.zeros((AIRCRAFT, LEGS), bool)
+    logged = np.zeros((AIRCRAFT, LEGS, CODES), bool)
+    removed = np.zeros((AIRCRAFT, LEGS), bool)
     usual = 0.25 / np.arange(1, CODES + 1) ** 0.9
     raised = [[0.45, 0.3, 0.3], [0, 0, 0], [0.45, 0.3, 0]]  # warned, sudden, and clears by itself
     for aircraft in range(AIRCRAFT):
         rates = np.tile(usual * rng.lognormal(0, 0.3), (LEGS, 1))
         for onset in np.flatnonzero(rng.random(LEGS) < 1.5e-3):
-            end, kind = onset + 8 + rng.poisson(8), rng.choice(3, p=np.array([8, 2, 5]) / 15)
+            end = onset + 8 + rng.poisson(8)
+            kind = rng.choice(3, p=np.array([8, 2, 5]) / 15)
             rates[onset:end, PRECURSORS] += raised[kind]
             removed[aircraft, end : end + 1] |= kind != 2
         logged[aircraft] = rng.poisson(rates) > 0
@@ -52,7 +58,8 @@ class CnnBgru(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.features = nn.Sequential(nn.Conv1d(33, 32, 3, padding=1), nn.ReLU(), nn.MaxPool1d(2))
-        self.gru, self.output = nn.GRU(32, 32, bidirectional=True), nn.Linear(64, 1)
+        self.gru = nn.GRU(32, 32, bidirectional=True)
+        self.output = nn.Linear(64, 1)
 
     def forward(self, windows: Tensor) -> Tensor:
         _, (forward, backward) = self.gru(self.features(windows).permute(2, 0, 1))
@@ -60,20 +67,24 @@ class CnnBgru(nn.Module):
 
 
 def focal(logits: Tensor, labels: Tensor) -> Tensor:
-    surprise = functional.binary_cross_entropy_with_logits(logits, labels, reduction="none")
-    return (torch.where(labels > 0, 5, 1) * (1 - torch.exp(-surprise)) ** 2 * surprise).mean()
+    nll = functional.binary_cross_entropy_with_logits(logits, labels, reduction="none")
+    return (torch.where(labels > 0, 5, 1) * (1 - torch.exp(-nll)) ** 2 * nll).mean()
 
 
 def stock(data: Path, seed: int) -> tuple[float, float]:
     logged, removed = simulate()
     ahead = sliding_window_view(np.pad(removed, ((0, 0), (0, HORIZON - 1))), HORIZON, 1).any(2)
-    counts, edges = floats(logged), [0, LEGS * 6 // 10, LEGS * 7 // 10, LEGS]
+    counts = floats(logged)
+    edges = [0, LEGS * 6 // 10, LEGS * 7 // 10, LEGS]
     splits = [slice(edges[i], edges[i + 1] - HORIZON) for i in range(3)]
     torch.manual_seed(seed)
     start = perf_counter()
     encoder = nn.Sequential(nn.Linear(CODES, 64), nn.ReLU(), nn.Linear(64, 32))
     autoencoder = nn.Sequential(encoder, nn.Linear(32, 64), nn.ReLU(), nn.Linear(64, CODES))
-    healthy = [(counts[:, part][~torch.from_numpy(ahead[:, part])],) * 2 for part in splits[:2]]
+    healthy = []
+    for part in splits[:2]:
+        rows = counts[:, part][~torch.from_numpy(ahead[:, part])]
+        healthy.append((rows, rows))  # an autoencoder's input is also its target
     train(autoencoder, functional.mse_loss, *healthy, batch_size=256, epochs=5)
     error = (autoencoder(counts) - counts).square().sum(2, keepdim=True)
     codes = torch.cat([encoder(counts), error], 2)
@@ -82,7 +93,8 @@ def stock(data: Path, seed: int) -> tuple[float, float]:
     training, validation, test = (
         (windows[:, part].flatten(0, 1), floats(ahead[:, part]).flatten()) for part in splits
     )
-    train(network := CnnBgru(), focal, training, validation, batch_size=256, epochs=30)
+    network = CnnBgru()
+    train(network, focal, training, validation, batch_size=256, epochs=30)
     seconds = perf_counter() - start
     scores = torch.cat([network(batch) for batch in test[0].split(4096)])
     return seconds, average_precision_score(test[1], scores)

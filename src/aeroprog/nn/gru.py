@@ -16,12 +16,16 @@ from torch.nn import functional as F
 _compile: Any = numba.njit(
     cache=True, nogil=True, error_model="numpy", fastmath={"contract", "arcp", "reassoc", "nsz"}
 )
-_f = np.float32
-_ONE, _HALF, _SATURATION = _f(1), _f(0.5), _f(7.5)
+# The constants are float32, or the compiled loops would widen to float64.
+_ONE = np.float32(1)
+_HALF = np.float32(0.5)
+_SATURATION = np.float32(7.5)  # beyond it, tanh is within 1e-6 of 1
 # Eleven terms of Lambert's continued fraction for tanh, as a ratio of polynomials in x².
-_TOP = np.array([7.27309195e-11, 1.56007822e-07, 4.9142464e-05, 0.00467836257, 0.142857143, 1], _f)
+_TOP = np.array(
+    [7.27309195e-11, 1.56007822e-07, 4.9142464e-05, 0.00467836257, 0.142857143, 1], np.float32
+)
 _BOTTOM = np.array(
-    [4.80024068e-09, 3.27616427e-06, 0.000550395597, 0.030075188, 0.476190476, 1], _f
+    [4.80024068e-09, 3.27616427e-06, 0.000550395597, 0.030075188, 0.476190476, 1], np.float32
 )
 
 
@@ -73,10 +77,13 @@ class _Layer(torch.autograd.Function):
         ctx: Any, x: Tensor, h0: Tensor, w_ih: Tensor, w_hh: Tensor, b_ih: Tensor, b_hh: Tensor
     ) -> Tensor:
         x = x.contiguous()
-        (steps, batch, _), hidden = x.shape, h0.shape[1]
-        gates, states = x.new_empty(4, steps, batch, hidden), x.new_empty(steps + 1, batch, hidden)
+        steps, batch, _ = x.shape
+        hidden = h0.shape[1]
+        gates = x.new_empty(4, steps, batch, hidden)
+        states = x.new_empty(steps + 1, batch, hidden)
         states[0] = h0
         transposed = [_array(w.view(3, hidden, -1).transpose(1, 2)) for w in (w_ih, w_hh)]
+        # The candidate's two biases stay apart, because the reset gate scales only one of them.
         bias = torch.cat([(b_ih + b_hh)[: 2 * hidden], b_ih[2 * hidden :], b_hh[2 * hidden :]])
         tiled_bias = bias.view(4, 1, hidden).expand(4, _block_rows(batch, hidden), hidden)
         _forward(_array(x), *transposed, _array(tiled_bias), gates.numpy(), states.numpy())
@@ -88,15 +95,18 @@ class _Layer(torch.autograd.Function):
     def backward(ctx: Any, d_output: Tensor) -> tuple[Tensor | None, ...]:
         x, w_ih, w_hh, gates, states = map(_array, ctx.saved_tensors)
         _, steps, batch, hidden = gates.shape
-        d_gates, d_state = np.empty_like(gates), np.zeros_like(states[0])
+        d_gates = np.empty_like(gates)
+        d_state = np.zeros_like(states[0])
         w_hh = w_hh.reshape(3, hidden, hidden)
         _backward(
             _array(d_output), w_hh, gates, states, d_gates, d_state, _block_rows(batch, hidden)
         )
         d_gates = d_gates.reshape(4, steps * batch, hidden)
-        by_input, by_state = [0, 1, 2], [0, 1, 3]
-        inputs, previous = x.reshape(steps * batch, -1), states[:-1].reshape(steps * batch, hidden)
-        d_bias = np.ones(steps * batch, _f) @ d_gates
+        by_input = [0, 1, 2]  # the gates that the input's weights feed
+        by_state = [0, 1, 3]  # and those that the state's weights feed
+        inputs = x.reshape(steps * batch, -1)
+        previous = states[:-1].reshape(steps * batch, hidden)
+        d_bias = np.ones(steps * batch, np.float32) @ d_gates
         d_x = None
         if ctx.needs_input_grad[0]:
             parts = [d_gates[gate] @ w for gate, w in enumerate(w_ih.reshape(3, hidden, -1))]
@@ -125,9 +135,11 @@ def _tanh(x: np.float32) -> np.float32:
     """Within 1e-6 of the C library's tanh, which does not vectorise."""
     x = _SATURATION if x > _SATURATION else x
     x = -_SATURATION if x < -_SATURATION else x
-    top, bottom = _TOP[0], _BOTTOM[0]
+    top = _TOP[0]
+    bottom = _BOTTOM[0]
     for k in range(1, 6):
-        top, bottom = top * (x * x) + _TOP[k], bottom * (x * x) + _BOTTOM[k]
+        top = top * (x * x) + _TOP[k]
+        bottom = bottom * (x * x) + _BOTTOM[k]
     return x * top / bottom
 
 
@@ -136,12 +148,17 @@ def _forward(x: Any, w_ih: Any, w_hh: Any, bias: Any, gates: Any, states: Any) -
     """Fill `states[1:]`, and `gates`: reset, update, candidate, the candidate's recurrent term."""
     steps, batch, _ = x.shape
     rows, hidden = bias.shape[1:]
-    from_input, from_state = np.empty((3, rows, hidden), _f), np.empty((3, rows, hidden), _f)
-    i, s, b = from_input.reshape(3, -1), from_state.reshape(3, -1), bias.reshape(4, -1)
-    flat_gates, flat_states = gates.reshape(4, steps, -1), states.reshape(steps + 1, -1)
+    from_input = np.empty((3, rows, hidden), np.float32)
+    from_state = np.empty((3, rows, hidden), np.float32)
+    flat_input = from_input.reshape(3, -1)
+    flat_state = from_state.reshape(3, -1)
+    flat_bias = bias.reshape(4, -1)
+    flat_gates = gates.reshape(4, steps, -1)
+    flat_states = states.reshape(steps + 1, -1)
     for first in range(0, batch, rows):
         end = min(first + rows, batch)
-        low, high = first * hidden, end * hidden
+        low = first * hidden
+        high = end * hidden
         for t in range(steps):
             for g in range(3):
                 np.dot(x[t, first:end], w_ih[g], from_input[g, : end - first])
@@ -150,14 +167,18 @@ def _forward(x: Any, w_ih: Any, w_hh: Any, bias: Any, gates: Any, states: Any) -
             for g in range(2):
                 gate = flat_gates[g, t, low:high]
                 for k in range(high - low):
-                    gate[k] = _HALF + _HALF * _tanh(_HALF * (i[g, k] + s[g, k] + b[g, k]))
-            reset, update = flat_gates[0, t, low:high], flat_gates[1, t, low:high]
-            candidate, recurrent = flat_gates[2, t, low:high], flat_gates[3, t, low:high]
-            old, new = flat_states[t, low:high], flat_states[t + 1, low:high]
+                    total = flat_input[g, k] + flat_state[g, k] + flat_bias[g, k]
+                    gate[k] = _HALF + _HALF * _tanh(_HALF * total)  # the sigmoid
+            reset = flat_gates[0, t, low:high]
+            update = flat_gates[1, t, low:high]
+            candidate = flat_gates[2, t, low:high]
+            recurrent = flat_gates[3, t, low:high]
+            old = flat_states[t, low:high]
+            new = flat_states[t + 1, low:high]
             for k in range(high - low):
-                recurrent[k] = s[2, k] + b[3, k]
+                recurrent[k] = flat_state[2, k] + flat_bias[3, k]
             for k in range(high - low):
-                candidate[k] = _tanh(i[2, k] + b[2, k] + reset[k] * recurrent[k])
+                candidate[k] = _tanh(flat_input[2, k] + flat_bias[2, k] + reset[k] * recurrent[k])
             for k in range(high - low):
                 new[k] = candidate[k] + update[k] * (old[k] - candidate[k])
 
@@ -168,20 +189,28 @@ def _backward(
 ) -> None:
     """Fill `d_gates`, taken before the activations, and `d_state`, of the initial state."""
     steps, batch, hidden = d_output.shape
-    through_gates = np.empty((3, rows, hidden), _f)
+    through_gates = np.empty((3, rows, hidden), np.float32)
     through = through_gates.reshape(3, -1)
-    flat_gates, flat_d = gates.reshape(4, steps, -1), d_gates.reshape(4, steps, -1)
-    flat_states, flat_output = states.reshape(steps + 1, -1), d_output.reshape(steps, -1)
+    flat_gates = gates.reshape(4, steps, -1)
+    flat_d = d_gates.reshape(4, steps, -1)
+    flat_states = states.reshape(steps + 1, -1)
+    flat_output = d_output.reshape(steps, -1)
     for first in range(0, batch, rows):
         end = min(first + rows, batch)
-        low, high = first * hidden, end * hidden
+        low = first * hidden
+        high = end * hidden
         d_h = d_state.reshape(-1)[low:high]
         for t in range(steps - 1, -1, -1):
-            reset, update = flat_gates[0, t, low:high], flat_gates[1, t, low:high]
-            candidate, recurrent = flat_gates[2, t, low:high], flat_gates[3, t, low:high]
-            d_reset, d_update = flat_d[0, t, low:high], flat_d[1, t, low:high]
-            d_candidate, d_recurrent = flat_d[2, t, low:high], flat_d[3, t, low:high]
-            old, d_out = flat_states[t, low:high], flat_output[t, low:high]
+            reset = flat_gates[0, t, low:high]
+            update = flat_gates[1, t, low:high]
+            candidate = flat_gates[2, t, low:high]
+            recurrent = flat_gates[3, t, low:high]
+            d_reset = flat_d[0, t, low:high]
+            d_update = flat_d[1, t, low:high]
+            d_candidate = flat_d[2, t, low:high]
+            d_recurrent = flat_d[3, t, low:high]
+            old = flat_states[t, low:high]
+            d_out = flat_output[t, low:high]
             for k in range(high - low):
                 d_h[k] += d_out[k]
             for k in range(high - low):

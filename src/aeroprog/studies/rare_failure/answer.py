@@ -18,8 +18,21 @@ from aeroprog.studies.rare_failure.problem.timeline import Timeline, lay_out, ti
 from aeroprog.tables.reader import fold
 
 STATUSES = ["alert", "unknown", "replaced", "no alert"]  # in the order of the list
-EVIDENCE_STEPS, EVIDENCE_LIFT = 20, 2.0
-QUIET_SHOWN = 15
+COLUMNS = [
+    "asset",
+    "component",
+    "status",
+    "risk",
+    "base_rate",
+    "messages",
+    "time",
+    "data_age_days",
+    "note",
+]
+EVIDENCE_STEPS = 20  # the recent steps whose messages are shown beside a risk
+EVIDENCE_LIFT = 2.0  # a shown code was at least so many times as common before failures
+EVIDENCE_CODES = 4
+QUIET_SHOWN = 15  # rows without an alert, on the page
 
 
 class WatchList(Forecast):
@@ -28,23 +41,30 @@ class WatchList(Forecast):
     def __init__(
         self, fitted: Fitted, logs: LogRecords, as_of: pd.Timestamp, horizon: Horizon
     ) -> None:
-        self.fitted, self.as_of, self.horizon = fitted, as_of, fitted.reach(horizon)
+        self.fitted = fitted
+        self.as_of = as_of
+        self.horizon = fitted.reach(horizon)
         features = fitted.features
         if features.by_leg and "legs" not in logs.tables:
             raise UserError("This model counts legs, so it needs the table 'legs'. Add that file.")
         timeline = lay_out(logs, as_of, features.by_leg, guarded=True)
         steps = features.transform(timeline, logs)
-        limits = fitted.silences
+        self.table = self._watch_list(timeline, steps, self._fleet(timeline, logs))
+        self.caveats = self._caveats(timeline.removals)
+        logs.findings.notes += [*self.caveats, *self._novelties(timeline, steps)]
+
+    def _fleet(self, timeline: Timeline, logs: LogRecords) -> pd.DataFrame:
+        """A row for every aircraft, with any reason why its data cannot be trusted."""
+        limits = self.fitted.silences
         if logs.settings.stale_days is not None:
             limits = dict.fromkeys(limits, logs.settings.stale_days)
-        fleet = staleness(timeline, as_of, limits)
-        listed = [*logs.tables.get("assets", {"asset": []})["asset"], *features.assets]
+        fleet = staleness(timeline, self.as_of, limits)
+        listed = [*logs.tables.get("assets", {"asset": []})["asset"], *self.fitted.features.assets]
+        # The last spelling of a name wins: the log's, else the assets table's, else training's.
         names = {fold(name): name for name in [*reversed(listed), *timeline.assets]}
         fleet = fleet.reindex(sorted(names.values())).fillna({"unknown": "no records"})
         fleet["cut_short"] = self._cut_short(timeline).reindex(fleet.index, fill_value="")
-        self.table = self._watch_list(timeline, steps, fleet)
-        self.caveats = self._caveats(timeline.removals)
-        logs.findings.notes += [*self.caveats, *self._novelties(timeline, steps)]
+        return fleet
 
     def _cut_short(self, timeline: Timeline) -> pd.Series:
         """By aircraft that training saw, a remark if this export holds too little of its past."""
@@ -63,9 +83,11 @@ class WatchList(Forecast):
         return pd.Series(remarks, timeline.assets).where(seen & (steps < EVIDENCE_STEPS), "")
 
     def _caveats(self, removals: pd.DataFrame) -> list[str]:
-        components, caveats = self.fitted.features.components, []
+        components = self.fitted.features.components
         folded = removals.component.map(fold)
-        if ageless := [name for name in components if not (folded == fold(name)).any()]:
+        caveats = []
+        ageless = [name for name in components if not (folded == fold(name)).any()]
+        if ageless:
             caveats.append(
                 f"No removal of {listing(ageless)} is on record, so the parts' ages are unknown "
                 "and their risks may be too low. Export the removals from the start."
@@ -76,48 +98,52 @@ class WatchList(Forecast):
         return caveats
 
     def _watch_list(self, timeline: Timeline, steps: Steps, fleet: pd.DataFrame) -> pd.DataFrame:
-        last = np.flatnonzero(np.diff(steps.asset, append=-1))
-        risk, removals = self.fitted.risk(steps, last), timeline.removals
+        last = np.flatnonzero(np.diff(steps.asset, append=-1))  # each aircraft's latest step
+        risk = self.fitted.risk(steps, last)
         tables = []
-        for i, alarm in enumerate(self.fitted.alarms):
-            component = self.fitted.features.components[i]
-            replaced = np.isin(last, removals.step[removals.component.map(fold) == fold(component)])
-            counts = steps.trailing(last, EVIDENCE_STEPS, steps.fitted_at[:, i]) @ steps.counts
-            scored = {
-                "status": np.select(
-                    [replaced, risk[:, i] >= alarm.threshold], ["replaced", "alert"], "no alert"
-                ),
-                "risk": np.where(replaced, np.nan, risk[:, i]),
-                "time": times_of(timeline.keys[last]),
-                "messages": [self._evidence(row, alarm.lift) for row in counts.toarray()],
-            }
-            table = fleet.join(pd.DataFrame(scored, timeline.assets[steps.asset[last]]))
-            # Part of the history can be enough for an alert, but not to rule one out.
-            doubtful = (table.unknown == "") & (table.status == "no alert")
-            table["unknown"] = table.unknown.mask(doubtful, table.cut_short)
-            stale = table.unknown != ""
-            table.loc[stale, ["status", "risk", "messages"]] = "unknown", np.nan, ""
-            tables.append(table.assign(component=component, base_rate=alarm.base_rate))
-        table = (
-            pd.concat(tables).rename_axis("asset").reset_index().rename(columns={"unknown": "note"})
-        )
+        for number in range(len(self.fitted.alarms)):
+            scored = self._scored(timeline, steps, last, number, risk[:, number])
+            table = _with_unknowns(fleet.join(scored))
+            table["component"] = self.fitted.features.components[number]
+            table["base_rate"] = self.fitted.alarms[number].base_rate
+            tables.append(table)
+        table = pd.concat(tables).rename_axis("asset").reset_index()
         table["order"] = table.status.map(STATUSES.index)
         table = table.sort_values(
             ["order", "risk", "asset", "component"], ascending=[True, False, True, True]
         )
-        columns = ["asset", "component", "status", "risk", "base_rate", "messages", "time"]
-        return table[[*columns, "data_age_days", "note"]].reset_index(drop=True)
+        return table[COLUMNS].reset_index(drop=True)
+
+    def _scored(
+        self, timeline: Timeline, steps: Steps, last: np.ndarray, number: int, risk: np.ndarray
+    ) -> pd.DataFrame:
+        """One component's status and risk at the steps `last`, by aircraft."""
+        alarm = self.fitted.alarms[number]
+        component = self.fitted.features.components[number]
+        removals = timeline.removals
+        replaced = np.isin(last, removals.step[removals.component.map(fold) == fold(component)])
+        status = np.select([replaced, risk >= alarm.threshold], ["replaced", "alert"], "no alert")
+        counts = steps.trailing(last, EVIDENCE_STEPS, steps.fitted_at[:, number]) @ steps.counts
+        columns = {
+            "status": status,
+            "risk": np.where(replaced, np.nan, risk),
+            "time": times_of(timeline.keys[last]),
+            "messages": [self._evidence(row, alarm.lift) for row in counts.toarray()],
+        }
+        return pd.DataFrame(columns, index=timeline.assets[steps.asset[last]])
 
     def _evidence(self, counts: np.ndarray, lift: np.ndarray) -> str:
         """The recent codes that were much commoner before this component's past failures."""
-        weight = (counts * np.log(lift) * (lift >= EVIDENCE_LIFT))[
-            : len(self.fitted.features.codes)
-        ]
-        top = [i for i in np.argsort(-weight, kind="stable")[:4] if weight[i] > 0]
-        return ", ".join(f"{self.fitted.features.codes[i]} ({counts[i]:.0f})" for i in top)
+        codes = self.fitted.features.codes
+        weight = counts * np.log(lift) * (lift >= EVIDENCE_LIFT)
+        weight = weight[: len(codes)]  # the column of all other codes has no name to show
+        heaviest = np.argsort(-weight, kind="stable")[:EVIDENCE_CODES]
+        return ", ".join(f"{codes[i]} ({counts[i]:.0f})" for i in heaviest if weight[i] > 0)
 
     def _novelties(self, timeline: Timeline, steps: Steps) -> list[str]:
-        features, codes, notes = self.fitted.features, timeline.messages.code, []
+        features = self.fitted.features
+        codes = timeline.messages.code
+        notes = []
         unseen = codes[features.code_numbers(codes) == len(features.codes)]
         if len(unseen) > len(codes) / 2:
             raise UserError(
@@ -130,9 +156,11 @@ class WatchList(Forecast):
                 f"does not know, and count as 'other': {listing(sorted(unseen.unique()))}."
             )
         known = set(map(fold, features.assets))
-        if new := [name for name in timeline.assets if fold(name) not in known]:
+        new = [name for name in timeline.assets if fold(name) not in known]
+        if new:
             notes.append(f"{len(new):,} aircraft were not in the training data: {listing(new)}.")
-        if bare := int(np.isnan(steps.attributes).any(1).sum()):
+        bare = int(np.isnan(steps.attributes).any(1).sum())
+        if bare:
             notes.append(f"{bare:,} aircraft lack an attribute that the training data had.")
         return notes
 
@@ -153,11 +181,25 @@ class WatchList(Forecast):
             f"one. Messages are those of the last {EVIDENCE_STEPS} {self.fitted.unit} that were at "
             "least twice as common before past failures, with their counts."
         )
-        sections = [Section("Alerts", lead, *self.caveats, *([alerts] if len(alerts) else []))]
+        alert_table = [alerts] if len(alerts) else []
+        sections = [Section("Alerts", lead, *self.caveats, *alert_table)]
         if len(unknown):
             why = "Their data is stale or missing. That does not mean that they are healthy."
             sections.append(Section("Unknown", why, unknown))
-        if len(replaced := by_status["replaced"][["asset", "component"]]):
+        replaced = by_status["replaced"][["asset", "component"]]
+        if len(replaced):
             sections.append(Section("Replaced since the last leg", replaced))
         quiet = by_status["no alert"].drop(columns="note").head(QUIET_SHOWN)
         return [*sections, Section("Highest risks below the threshold", quiet)]
+
+
+def _with_unknowns(table: pd.DataFrame) -> pd.DataFrame:
+    """Withdraw the status and risk of aircraft whose data cannot be trusted, and note why."""
+    # Part of the history can be enough for an alert, but not to rule one out.
+    needs_history = (table.unknown == "") & (table.status == "no alert")
+    table = table.assign(note=table.unknown.mask(needs_history, table.cut_short))
+    untrusted = table.note != ""
+    table.loc[untrusted, "status"] = "unknown"
+    table.loc[untrusted, "risk"] = np.nan
+    table.loc[untrusted, "messages"] = ""
+    return table

@@ -32,18 +32,26 @@ class Steps:
         return np.where(steps >= self.first[rows, None], steps, -1)
 
     def trailing(self, rows: np.ndarray, length: int, since: np.ndarray | None = None) -> csr_array:
-        """A matrix that sums per-step values over each row's window, but not before `since`."""
-        begin = np.maximum(rows - length + 1, (self.first if since is None else since)[rows])
-        ends = np.append(0, np.cumsum(sizes := rows - begin + 1))
+        """A (rows, steps) matrix that sums per-step values over each row's last `length` steps.
+
+        `since` is (steps,): the earliest step that counts. By default it is the asset's first.
+        """
+        earliest = self.first if since is None else since
+        begin = np.maximum(rows - length + 1, earliest[rows])
+        sizes = rows - begin + 1
+        ends = np.append(0, np.cumsum(sizes))
         steps = np.arange(ends[-1]) + np.repeat(begin - ends[:-1], sizes)
-        return csr_array(
-            (np.ones(len(steps), np.float32), steps, ends), (len(rows), len(self.first))
-        )
+        ones = np.ones(len(steps), np.float32)
+        return csr_array((ones, steps, ends), (len(rows), len(self.first)))
 
     def context(self, rows: np.ndarray) -> np.ndarray:
-        """What the paper ignores: each part's age, the youngest's, and the asset's attributes."""
+        """What the paper ignores: each part's age, the youngest's, and the asset's attributes.
+
+        The shape is (rows, components + 1 + attributes).
+        """
         age = self.age[rows]
-        return np.column_stack([age, np.fmin.reduce(age, 1), self.attributes[self.asset[rows]]])
+        youngest = np.fmin.reduce(age, axis=1)
+        return np.column_stack([age, youngest, self.attributes[self.asset[rows]]])
 
 
 @dataclass
@@ -72,17 +80,10 @@ class Features:
         cls, timeline: Timeline, logs: LogRecords, train: np.ndarray, components: list[str]
     ) -> "Features":
         codes = timeline.messages.code[np.isin(timeline.messages.step, train)].value_counts()
-        common = codes.sort_index().sort_values(ascending=False, kind="stable").index
+        commonest_first = codes.sort_index().sort_values(ascending=False, kind="stable").index
+        vocabulary = list(commonest_first[: logs.settings.max_codes])
         assets = list(timeline.assets[np.unique(timeline.asset[train])])
-        table = _attribute_table(logs, pd.Index(assets))
-        attributes: list[tuple[str, str | None]] = []
-        for name, column in sorted(table.items()):
-            if column.nunique() > 1 and pd.api.types.is_numeric_dtype(column):
-                attributes.append((name, None))
-            elif column.nunique() > 1:
-                shared = column.map(fold, "ignore").value_counts().sort_index().loc[lambda n: n > 1]
-                attributes += [(name, level) for level in shared.nlargest(MAX_LEVELS).index]
-        vocabulary = list(common[: logs.settings.max_codes])
+        attributes = _varying_attributes(_attribute_table(logs, pd.Index(assets)))
         return cls(timeline.by_leg, vocabulary, components, attributes, assets)
 
     def code_numbers(self, codes: pd.Series) -> np.ndarray:
@@ -92,23 +93,28 @@ class Features:
         return np.array([column.get(fold(name), len(column)) for name in names], int)[number]
 
     def transform(self, timeline: Timeline, logs: LogRecords) -> Steps:
-        asset, messages = timeline.asset, timeline.messages[timeline.messages.step >= 0]
-        place = messages.step.to_numpy(), self.code_numbers(messages.code)
-        shape = len(asset), len(self.codes) + 1
-        counts = csr_array((np.ones(len(messages), np.float32), place), shape)
-        first, known = np.searchsorted(asset, asset), timeline.known
-        age, fitted_at = [], []
+        asset = timeline.asset
+        first = np.searchsorted(asset, asset)
+        ages = []
+        fitted_at = []
         for component in self.components:
-            replaced = timeline.removals[timeline.removals.component.map(fold) == fold(component)]
-            last = latest(replaced.key.to_numpy(), known)
-            age.append(
-                np.where(last >= 0, (known - np.append(replaced.key, 0)[last]) / DAY_S, np.nan)
-            )
-            fitted_at.append(np.maximum(np.append(replaced.step, -1)[last] + 1, first))
-        ages = np.stack(age, 1, dtype=np.float32)
+            age, first_with_part = _present_part(timeline, component)
+            ages.append(age)
+            fitted_at.append(np.maximum(first_with_part, first))
         return Steps(
-            asset, first, counts, ages, np.stack(fitted_at, 1), self._attributes(logs, timeline)
+            asset=asset,
+            first=first,
+            counts=self._counts(timeline),
+            age=np.stack(ages, axis=1, dtype=np.float32),
+            fitted_at=np.stack(fitted_at, axis=1),
+            attributes=self._attributes(logs, timeline),
         )
+
+    def _counts(self, timeline: Timeline) -> csr_array:
+        messages = timeline.messages[timeline.messages.step >= 0]
+        cells = (messages.step.to_numpy(), self.code_numbers(messages.code))
+        shape = (len(timeline.keys), len(self.codes) + 1)
+        return csr_array((np.ones(len(messages), np.float32), cells), shape)
 
     def _attributes(self, logs: LogRecords, timeline: Timeline) -> np.ndarray:
         table = _attribute_table(logs, timeline.assets)
@@ -122,5 +128,33 @@ class Features:
         return values
 
 
+def _present_part(timeline: Timeline, component: str) -> tuple[np.ndarray, np.ndarray]:
+    """For each step, the part's age in days and its first step. NaN and 0 if never replaced."""
+    removals = timeline.removals
+    replaced = removals[removals.component.map(fold) == fold(component)]
+    known = timeline.known
+    last = latest(replaced.key.to_numpy(), known)
+    # Where there is no earlier removal, `last` is -1, and picks the appended value.
+    seconds = known - np.append(replaced.key, 0)[last]
+    first_step = np.append(replaced.step, -1)[last] + 1
+    return np.where(last >= 0, seconds / DAY_S, np.nan), first_step
+
+
+def _varying_attributes(table: pd.DataFrame) -> list[tuple[str, str | None]]:
+    """Each numeric column, and each text column's commonest levels that several assets share."""
+    attributes: list[tuple[str, str | None]] = []
+    for name, column in sorted(table.items()):
+        if column.nunique() < 2:
+            continue
+        if pd.api.types.is_numeric_dtype(column):
+            attributes.append((name, None))
+        else:
+            assets = column.map(fold, na_action="ignore").value_counts().sort_index()
+            levels = assets[assets > 1].nlargest(MAX_LEVELS).index
+            attributes += [(name, level) for level in levels]
+    return attributes
+
+
 def _attribute_table(logs: LogRecords, assets: pd.Index) -> pd.DataFrame:
-    return logs.tables.get("assets", pd.DataFrame({"asset": []})).set_index("asset").reindex(assets)
+    table = logs.tables.get("assets", pd.DataFrame({"asset": []}))
+    return table.set_index("asset").reindex(assets)

@@ -29,7 +29,10 @@ class Data(Task):
 
 
 def prepare(split: Split) -> Data:
-    logs, horizon, timeline, splits = split.records, split.horizon, split.timeline, split.steps
+    logs = split.records
+    horizon = split.horizon
+    timeline = split.timeline
+    splits = split.steps
     if timeline is None:
         return _prepare_sequences(split)
     for name, rows in splits.items():
@@ -38,7 +41,8 @@ def prepare(split: Split) -> Data:
                 f"The {name} split has no step with {horizon} of records after it. Use a longer "
                 "log or a shorter horizon.length, or move dataset.test_start."
             )
-    if not (components := split.components):
+    components = split.components
+    if not components:
         raise UserError(
             f"No component has {MIN_FAILURES} failures in the training period, which ends on "
             f"{logs.validation_start:%Y-%m-%d}. `aeroprog check` shows the counts. "
@@ -67,22 +71,33 @@ def prepare(split: Split) -> Data:
 
 def _prepare_sequences(split: Split) -> Data:
     """The toy series, where the one value of a step stands for its counts."""
-    table, component = split.records.tables["sequences"], "running sum"
+    table = split.records.tables["sequences"]
+    component = "running sum"
+    size = len(table)
     asset, assets = pd.factorize(table.asset)
-    first, size = np.searchsorted(asset, asset), len(table)
-    counts = csr_array(table[["value"]].to_numpy(np.float32))
+    first = np.searchsorted(asset, asset)
     steps = Steps(
-        asset, first, counts, np.zeros((size, 1)), first[:, None], np.zeros((size, 0)), True
+        asset=asset,
+        first=first,
+        counts=csr_array(table[["value"]].to_numpy(np.float32)),
+        age=np.zeros((size, 1)),
+        fitted_at=first[:, None],
+        attributes=np.zeros((size, 0)),
+        whole=True,
     )
+    # Each sequence's last step stands for the removal that its positive steps precede.
+    removals = table.assign(step=np.arange(size), component=component).groupby("asset").tail(1)
     return Data(
         steps=steps,
         components=[component],
         labels=table[["label"]].to_numpy(),
         **split.steps,
-        features=Features(True, ["value"], [component], [], []),
+        features=Features(
+            by_leg=True, codes=["value"], components=[component], attributes=[], assets=[]
+        ),
         assets=assets,
         time=table.time.to_numpy(),
         failure=np.where(table.label, asset, -1)[:, None],
-        removals=table.assign(step=np.arange(size), component=component).groupby("asset").tail(1),
+        removals=removals,
         silences={},
     )

@@ -10,6 +10,7 @@ from aeroprog.evaluation.thresholds import threshold_curve
 from aeroprog.reporting.plots import COLOURS, GREY, confusion, panels, plain_log
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 Tables = Mapping[str, pd.DataFrame]
@@ -46,35 +47,46 @@ def confusion_matrices(tables: Tables) -> "Figure":
 
 def diagnostics(predictions: pd.DataFrame, scores: pd.DataFrame) -> "Figure":
     """Calibration, misses against imbalance, and the reconstruction error by class."""
-    errors = predictions.get("reconstruction_error")
-    figure, axes = panels("calibration_imbalance_reconstruction", 2 if errors is None else 3)
+    has_errors = "reconstruction_error" in predictions
+    figure, axes = panels("calibration_imbalance_reconstruction", 3 if has_errors else 2)
+    _calibration(axes[0], predictions)
+    _misses_against_imbalance(axes[1], scores)
+    if has_errors:
+        _reconstruction_errors(axes[2], predictions)
+    return figure
+
+
+def _calibration(ax: "Axes", predictions: pd.DataFrame) -> None:
     edges = [0, 0.003, 0.01, 0.03, 0.1, 0.3, 0.6, 1]
     means = predictions[["score", "label"]].groupby(pd.cut(predictions.score, edges)).mean()
-    axes[0].loglog([1e-3, 1], [1e-3, 1], ":", color=GREY)
-    axes[0].plot(means.score, means.label.where(means.label > 0), "o-")
-    axes[0].set(title="Calibration", xlabel="predicted risk", ylabel="observed share")
-    plain_log(axes[0].xaxis)
-    plain_log(axes[0].yaxis)
+    ax.loglog([1e-3, 1], [1e-3, 1], ":", color=GREY)
+    ax.plot(means.score, means.label.where(means.label > 0), "o-")
+    ax.set(title="Calibration", xlabel="predicted risk", ylabel="observed share")
+    plain_log(ax.xaxis)
+    plain_log(ax.yaxis)
+
+
+def _misses_against_imbalance(ax: "Axes", scores: pd.DataFrame) -> None:
     ratio = 1 / scores.positive_share.where(scores.positive_share > 0) - 1
-    axes[1].plot(ratio, scores.fnr, "o")
+    ax.plot(ratio, scores.fnr, "o")
     for component in scores.index[:12]:
-        axes[1].annotate(
-            component, (ratio[component], scores.fnr[component]), (4, 4), textcoords="offset points"
-        )
-    axes[1].set(title="Misses against imbalance", xlabel="healthy steps per failing one")
-    axes[1].set(ylabel="false negative rate", ylim=(0, 1.08))
-    axes[1].margins(x=0.25)
-    if errors is not None:
-        bins = np.linspace(0, errors.quantile(0.998) + 1e-9, 25)
-        for label, name in enumerate(["healthy", "before a failure"]):
-            values = errors[predictions.label == label]
-            axes[2].stairs(np.histogram(values, bins)[0] / max(1, len(values)), bins, label=name)
-        axes[2].set(
-            title="Reconstruction error", xlabel="mean squared error", ylabel="share of steps"
-        )
-        axes[2].locator_params("x", nbins=4)
-        axes[2].legend()
-    return figure
+        point = (ratio[component], scores.fnr[component])
+        ax.annotate(component, point, (4, 4), textcoords="offset points")
+    ax.set(title="Misses against imbalance", xlabel="healthy steps per failing one")
+    ax.set(ylabel="false negative rate", ylim=(0, 1.08))
+    ax.margins(x=0.25)
+
+
+def _reconstruction_errors(ax: "Axes", predictions: pd.DataFrame) -> None:
+    errors = predictions.reconstruction_error
+    bins = np.linspace(0, errors.quantile(0.998) + 1e-9, 25)
+    for label, name in enumerate(["healthy", "before a failure"]):
+        values = errors[predictions.label == label]
+        counts, _ = np.histogram(values, bins)
+        ax.stairs(counts / max(1, len(values)), bins, label=name)
+    ax.set(title="Reconstruction error", xlabel="mean squared error", ylabel="share of steps")
+    ax.locator_params("x", nbins=4)
+    ax.legend()
 
 
 def one_aircraft(tables: Tables, chosen: Mapping[str, float]) -> "Figure":

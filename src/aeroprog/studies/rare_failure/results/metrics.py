@@ -7,6 +7,8 @@ from aeroprog.evaluation.intervals import from_draws, resample
 from aeroprog.evaluation.ranking import mean_ranking_draws, ranking_draws
 from aeroprog.evaluation.thresholds import threshold_curve
 
+Draws = dict[str, dict[str, np.ndarray]]  # by component and metric; draw 0 is the data as it is
+
 _TOTALS = ("caught", "removals")  # summed over components; the other metrics are averaged
 
 
@@ -21,15 +23,17 @@ def _episode_terms(rows: pd.DataFrame, score: np.ndarray) -> tuple[np.ndarray, .
     Episodes are alerts less the links between neighbouring alerts. True episodes are, likewise,
     positive alerts less the unbroken stretches from one positive to the next.
     """
-    asset = pd.factorize(rows.asset)[0]
-    links = np.append(np.where(np.diff(asset) == 0, np.minimum(score[:-1], score[1:]), -1), -1)
+    asset, _ = pd.factorize(rows.asset)
+    # A link joins a step to the next at any threshold that both pass. Scores are never below 0.
+    links = np.where(np.diff(asset) == 0, np.minimum(score[:-1], score[1:]), -1)
+    links = np.append(links, -1)
     positives = np.flatnonzero(rows.label)
-    stretches = np.minimum.reduceat(links, positives) if len(positives) else links[:0]
+    stretches = np.minimum.reduceat(links, positives) if len(positives) else np.empty(0)
     everywhere = np.arange(len(rows))
-    terms = [(score, 1, everywhere), (links, -1, everywhere)]
-    terms += [(score[positives], -1, positives), (stretches, 1, positives)]
-    columns = [(levels, np.full(len(levels), sign), at) for levels, sign, at in terms]
-    return tuple(np.concatenate(column) for column in zip(*columns, strict=True))
+    levels = np.concatenate([score, links, score[positives], stretches])
+    signs = np.repeat([1, -1, -1, 1], [len(rows), len(rows), len(positives), len(positives)])
+    positions = np.concatenate([everywhere, everywhere, positives, positives])
+    return levels, signs, positions
 
 
 def event_curve(rows: pd.DataFrame) -> pd.DataFrame:
@@ -39,12 +43,12 @@ def event_curve(rows: pd.DataFrame) -> pd.DataFrame:
     peaks = np.sort(rows.groupby(["asset", "removal"], observed=True).score.max())
     levels, signs, _ = _episode_terms(rows, score)
     order = np.argsort(levels)
-    above = np.append(np.cumsum(signs[order][::-1])[::-1], 0)
-    false = above[np.searchsorted(levels[order], curve.threshold)]
+    sum_from_level_up = np.append(np.cumsum(signs[order][::-1])[::-1], 0)
+    false = sum_from_level_up[np.searchsorted(levels[order], curve.threshold)]
     return curve.assign(missed=np.searchsorted(peaks, curve.threshold), false_alerts=false)
 
 
-def component_draws(predictions: pd.DataFrame) -> dict[str, dict[str, np.ndarray]]:
+def component_draws(predictions: pd.DataFrame) -> Draws:
     """By component, each metric under each resampling of the aircraft."""
     unit, counts = resample(predictions.asset)
     groups = by_component(predictions.assign(unit=unit))
@@ -53,51 +57,59 @@ def component_draws(predictions: pd.DataFrame) -> dict[str, dict[str, np.ndarray
 
 
 def _draws(rows: pd.DataFrame, counts: np.ndarray) -> dict[str, np.ndarray]:
-    unit, score = rows.unit.to_numpy(), rows.score.to_numpy()
-    label, alert = rows.label.to_numpy(bool), rows.alert.to_numpy(bool)
+    """One component's (draws,) metrics. `counts` is (draws, aircraft), from `resample`."""
+    unit = rows.unit.to_numpy()
+    score = rows.score.to_numpy()
+    label = rows.label.to_numpy(bool)
+    alert = rows.alert.to_numpy(bool)
 
     def total(values: np.ndarray | pd.Series, units: np.ndarray | pd.Series = unit) -> np.ndarray:
         return counts @ np.bincount(units, values, counts.shape[1])
 
-    hits, misses = total(label & alert), total(label & ~alert)
-    false, quiet = total(~label & alert), total(~label & ~alert)
+    hits = total(label & alert)
+    misses = total(label & ~alert)
+    false = total(~label & alert)
+    quiet = total(~label & ~alert)
     steps = hits + misses + false + quiet
-    precision, recall = hits / np.maximum(hits + false, 1), hits / (hits + misses)
+    precision = hits / np.maximum(hits + false, 1)
+    recall = hits / (hits + misses)
+    no_failures = np.isnan(recall)
     ap, auc = ranking_draws(label, score, unit, counts)
-    half = np.median(score[label]) if label.any() else np.inf
-    levels, signs, at = _episode_terms(rows, alert.astype(float))
+    half_recall_score = np.median(score[label]) if label.any() else np.inf
+    fpr_at_half_recall = total(~label & (score >= half_recall_score)) / (quiet + false)
+    levels, signs, positions = _episode_terms(rows, alert.astype(float))
+    false_episodes = total(signs * (levels > 0), unit[positions])
     warned = rows[label].assign(lead=rows.steps_to_removal.where(rows.alert))
     events = warned.groupby(["unit", "removal"], as_index=False).lead.max()
     caught = total(events.lead.notna(), events.unit)
     return {
         "ap": ap,
         "auc": auc,
-        "precision": np.where(np.isnan(recall), np.nan, precision),
+        "precision": np.where(no_failures, np.nan, precision),
         "recall": recall,
-        "f1": np.where(np.isnan(recall), np.nan, 2 * hits / (2 * hits + false + misses)),
+        "f1": np.where(no_failures, np.nan, 2 * hits / (2 * hits + false + misses)),
         "g_mean_precision_recall": np.sqrt(precision * recall),
         "g_mean_sensitivity_specificity": np.sqrt(recall * quiet / (quiet + false)),
         "fpr": false / (quiet + false),
         "fnr": 1 - recall,
-        "fpr_at_half_recall": total(~label & (score >= half)) / (quiet + false) + 0 * recall,
+        "fpr_at_half_recall": np.where(no_failures, np.nan, fpr_at_half_recall),
         "brier": total((score - label) ** 2) / steps,
         "mean_risk": total(score) / steps,
         "positive_share": (hits + misses) / steps,
         "caught": caught,
         "removals": total(np.ones(len(events)), events.unit),
-        "false_alerts_per_1000": 1000 * total(signs * (levels > 0), unit[at]) / steps,
+        "false_alerts_per_1000": 1000 * false_episodes / steps,
         "lead_steps": total(events.lead.fillna(0), events.unit) / caught,
     }
 
 
-def overall_draws(draws: dict[str, dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
+def overall_draws(draws: Draws) -> dict[str, np.ndarray]:
     """Each metric over the components for which it is defined."""
     overall = {}
     for metric in next(iter(draws.values())):
         table = pd.DataFrame({name: values[metric] for name, values in draws.items()})
-        overall[metric] = (
-            table.sum(axis=1) if metric in _TOTALS else table.mean(axis=1)
-        ).to_numpy()
+        combined = table.sum(axis=1) if metric in _TOTALS else table.mean(axis=1)
+        overall[metric] = combined.to_numpy()
     return overall
 
 

@@ -11,7 +11,12 @@ from aeroprog.settings import Horizon, Threshold
 from aeroprog.studies.rare_failure.fitted import Fitted
 from aeroprog.studies.rare_failure.problem.preparation import Data
 from aeroprog.studies.rare_failure.results import figures
-from aeroprog.studies.rare_failure.results.metrics import by_component, component_draws, event_curve
+from aeroprog.studies.rare_failure.results.metrics import (
+    Draws,
+    by_component,
+    component_draws,
+    event_curve,
+)
 
 DRAWN = 4  # components in the figures: those with the most test failures
 
@@ -35,34 +40,18 @@ def sections(
     rule: Threshold,
     horizon: Horizon,
 ) -> list[Section]:
-    draws, unit = component_draws(predictions), fitted.unit
-    scores = pd.DataFrame(
-        {name: {k: v[0] for k, v in own.items()} for name, own in draws.items()}
-    ).T
-    chosen = {name: a.threshold for name, a in zip(data.components, fitted.alarms, strict=True)}
+    draws = component_draws(predictions)
+    as_observed = {}
+    for component, own in draws.items():
+        as_observed[component] = {metric: values[0] for metric, values in own.items()}
+    scores = pd.DataFrame.from_dict(as_observed, orient="index")
+    thresholds = [alarm.threshold for alarm in fitted.alarms]
+    chosen = dict(zip(data.components, thresholds, strict=True))
     shown = sorted(scores.removals.nlargest(DRAWN).index)
     models = {
         name: by_component(table[table.component.isin(shown)])
         for name, table in {"this model": predictions, **baselines}.items()
     }
-    events = pd.DataFrame(
-        {
-            "component": name,
-            "removals caught": f"{own['caught'][0]:.0f} of {own['removals'][0]:.0f}",
-            f"false alerts per 1,000 {unit}": f"{from_draws(own['false_alerts_per_1000']):.2f}",
-            f"mean lead time, {unit}": f"{from_draws(own['lead_steps']):.1f}",
-            "threshold": chosen[name],
-        }
-        for name, own in draws.items()
-    )
-    by_step = pd.DataFrame(
-        {"component": name}
-        | {
-            title: format(from_draws(own[k]), ".4f" if k == "fpr" else ".2f")
-            for k, title in _BY_STEP.items()
-        }
-        for name, own in draws.items()
-    )
     curves = {name: event_curve(rows) for name, rows in models["this model"].items()}
     return [
         Section(
@@ -71,17 +60,45 @@ def sections(
             f"{fitted.reach(horizon)}. Consecutive alerts are one episode, and count as "
             "one alert. Brackets are 95% intervals from resampling aircraft. "
             f"The thresholds follow threshold={rule.name}.",
-            events,
+            _events_table(draws, chosen, fitted.unit),
             figures.one_aircraft(models["this model"], chosen),
         ),
         threshold_section(curves, chosen, rule),
         Section(
             "Scores by step",
-            by_step.set_index("component").T.rename_axis("metric").reset_index()
-            if len(by_step) <= DRAWN
-            else by_step,
+            _steps_table(draws),
             figures.ranking_curves(models),
             figures.confusion_matrices(models["this model"]),
             figures.diagnostics(predictions, scores),
         ),
     ]
+
+
+def _events_table(draws: Draws, thresholds: Mapping[str, float], unit: str) -> pd.DataFrame:
+    rows = []
+    for component, own in draws.items():
+        false_alerts = from_draws(own["false_alerts_per_1000"])
+        rows.append(
+            {
+                "component": component,
+                "removals caught": f"{own['caught'][0]:.0f} of {own['removals'][0]:.0f}",
+                f"false alerts per 1,000 {unit}": f"{false_alerts:.2f}",
+                f"mean lead time, {unit}": f"{from_draws(own['lead_steps']):.1f}",
+                "threshold": thresholds[component],
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def _steps_table(draws: Draws) -> pd.DataFrame:
+    """A column for each component while they fit on the page, and otherwise a row."""
+    rows = []
+    for component, own in draws.items():
+        row = {"component": component}
+        for metric, title in _BY_STEP.items():
+            row[title] = format(from_draws(own[metric]), ".4f" if metric == "fpr" else ".2f")
+        rows.append(row)
+    table = pd.DataFrame(rows)
+    if len(table) > DRAWN:
+        return table
+    return table.set_index("component").T.rename_axis("metric").reset_index()
