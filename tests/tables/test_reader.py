@@ -167,3 +167,87 @@ def test_a_clock_of_compact_dates_is_not_a_count_of_cycles(cell, expected):
     source = {"series": pd.DataFrame({"time": [cell]})}
     reader = Reader(source, {"series": Layout({"time": "clock"})}, Conventions())
     assert reader.table("series").time.item() == expected
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "asset,time,Part,\n,,hours,code",
+        ",,hours,code\nasset,time,,",
+        "asset,Event,hours,Fault\n,time,,code",
+        '"asset",time,"hours\n",code',
+    ],
+)
+def test_a_header_of_two_rows(tmp_path, header):
+    table, findings = read(tmp_path, CLEAN.replace("asset,time,hours,code", header))
+    assert table.to_numpy().tolist() == EXPECTED
+    assert list(table.index) == [3, 4]
+    assert findings.rejected.empty
+
+
+def test_an_upper_header_names_each_column_of_its_group(tmp_path):
+    (tmp_path / "log.csv").write_text("asset,Oil,,Fuel,\n,left,right,left,right\nA,1,2,3,4\n")
+    layouts = {"log": Layout({"asset": "id"}, others="any")}
+    table = Reader(tmp_path, layouts, Conventions()).table("log")
+    assert list(table) == ["asset", "oil left", "oil right", "fuel left", "fuel right"]
+
+
+def test_a_column_with_no_name_is_named_by_its_place(tmp_path):
+    _, findings = read(tmp_path, "asset,time,,\nA,2021-01-01,,scheduled\n")
+    assert findings.notes == ["log.csv: these columns are not used: column 4 (no name)."]
+
+
+@pytest.mark.parametrize("spelling", ["%y/%m/%d", "%d/%m/%y", "%m/%d/%y", "%y-%m-%d", "%d-%m-%y"])
+def test_the_end_of_a_short_date_with_more_values_is_the_day(spelling):
+    days = pd.date_range("2019-01-05", "2022-06-01", freq="11D")
+    assert column("time", days.strftime(spelling)) == list(days)
+
+
+@pytest.mark.parametrize("written", [["21/01/12"], ["20/03/01", "21/03/01", "22/04/01"]])
+def test_short_dates_that_read_both_ways_are_asked_about(written):
+    with pytest.raises(UserError, match=r"dataset\.yearfirst"):
+        column("time", written)
+    expected = pd.to_datetime(written, format="%y/%m/%d")
+    assert column("time", written, yearfirst=True) == list(expected)
+
+
+def test_mixed_spellings_that_no_spreadsheet_made_are_not_swapped():
+    written = ["2021-03-04", "2021-03-05", "2021-03-06", "13/03/2021", "12/03/2021"]
+    assert {time.month for time in column("time", written)} == {3}
+
+
+@pytest.mark.parametrize(
+    "month",
+    [
+        202002,
+        "202002",
+        "2020-02-29 23:59:59",
+        "2020-02-01 00:00+09:00",
+        "2020-01-31T23:00Z",
+        "Feb-20",
+    ],
+)
+def test_a_month_stays_in_its_month(month):
+    source = {"flown": pd.DataFrame({"month": [month]})}
+    conventions = Conventions(timezone="America/Chicago")
+    table = Reader(source, {"flown": Layout({"month": "month"})}, conventions).table("flown")
+    assert f"{table.month.item():%Y-%m}" == "2020-02"
+
+
+@pytest.mark.parametrize("clock", ["0815Z", "0815", "815", "0815 UTC"])
+def test_a_date_joins_a_time_without_a_colon(tmp_path, clock):
+    table, _ = read(tmp_path, f"asset,date,time\nA,14JAN21,{clock}\n")
+    assert table.time.item() == pd.Timestamp("2021-01-14 08:15")
+
+
+def test_words_for_no_date_yet():
+    def removed(word, **names):
+        frame = pd.DataFrame({"serial": list("ABCD"), "removed": ["2021-01-14", *[word] * 3]})
+        layout = Layout({"serial": "id", "removed": "time"}, may_be_blank=("removed",))
+        conventions = Conventions(tables={"parts": Names(**names)})
+        return Reader({"parts": frame}, {"parts": layout}, conventions).table("parts").removed
+
+    assert removed("In service").isna().sum() == 3
+    assert removed("Eingebaut", blank="eingebaut").isna().sum() == 3
+    with pytest.raises(UserError, match=r"line 3: 'Eingebaut'.*dataset.tables.parts.blank="):
+        removed("Eingebaut")

@@ -7,8 +7,9 @@ from typing import ClassVar, Literal
 
 import pandas as pd
 
-from aeroprog.errors import UserError
+from aeroprog.errors import UserError, listing
 from aeroprog.tables.findings import Findings
+from aeroprog.tables.folder import named_files, possible_files, unread
 from aeroprog.tables.layout import Conventions, Source
 from aeroprog.tables.writing import write_csv
 
@@ -40,7 +41,7 @@ class Dataset(Conventions, ABC):
     origin: ClassVar[Origin] = "own"
     credit: ClassVar[str] = ""
     # The settings that describe an export, which predict may change. Training fixed the others.
-    adjustable: ClassVar[set[str]] = {"tables", "dayfirst", "decimal", "timezone"}
+    adjustable: ClassVar[set[str]] = {"tables", "dayfirst", "yearfirst", "decimal", "timezone"}
     # The settings that bounded the training data, and that predict therefore leaves unset.
     training_only: ClassVar[frozenset[str]] = frozenset()
 
@@ -64,16 +65,28 @@ class Dataset(Conventions, ABC):
         return self.read_whole(self.source())
 
     def read_whole(self, source: Source) -> Records:
-        """`read`, as training and prediction both call it."""
-        return self.read(source)
+        """`read`, as training and prediction both call it: what it left unread is named."""
+        records = self.read(source)
+        used = records.findings.used
+        if not used:  # a data set that opens its files by itself also accounts for them
+            return records
+        if isinstance(source, Path):
+            left = unread(source, used)
+        else:
+            left = [name for name in source if Path(name) not in used]
+        if left:
+            records.findings.notes.append(f"These are not read: {listing(left, 30)}.")
+        return records
 
     def files(self) -> list[Path]:
         """The files that decide what `load` returns. Their contents fingerprint the data."""
         source = self.source() if self.origin == "own" else None
         if not isinstance(source, Path):
             return []
-        named = (source / table.file for table in self.tables.values() if table.file)
-        return sorted({path for path in [*source.iterdir(), *named] if path.is_file()})
+        files = set(possible_files(source))
+        for table in self.tables.values():
+            files.update(named_files(source, table.file))
+        return sorted(files)
 
     def write(self, folder: Path) -> None:
         """Write simulated tables in the own-files layout."""

@@ -2,28 +2,37 @@
 
 import csv
 import io
+import lzma
 import re
-from collections.abc import Callable, Collection, Sequence
-from itertools import islice
+import zipfile
+import zlib
+from collections.abc import Collection, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from unicodedata import normalize
 
-import chardet
-import clevercsv
-import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
+from pandas.io.common import get_handle
 
 from aeroprog.errors import UserError, listing
+from aeroprog.tables.text import DelimitedText
+from aeroprog.tables.workbooks import Sheet, read_workbook
 
-TEXT, WORKBOOKS = (".csv", ".tsv", ".txt"), (".xlsx", ".xlsm", ".xls", ".ods")
-SUFFIXES = (*TEXT, *WORKBOOKS, ".parquet")
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS, ".parquet")
+COMPRESSED = (".gz", ".bz2", ".xz", ".zip")
 MAX_BYTES = 2 * 1024**3
-HEADER_WITHIN = 50  # lines
 OVERFLOW = "\0overflow"  # a column that marks rows with more cells than the header
 _LETTER = re.compile(r"[^\W\d_]")
+_NUMBER_OR_DATE = re.compile(r"[-+.]?\d")
+# What the libraries raise for a damaged file. zipfile raises RuntimeError for a password.
+_DAMAGED = (
+    *(OSError, EOFError, ValueError, RuntimeError),
+    *(csv.Error, lzma.LZMAError, zipfile.BadZipFile, zlib.error, pa.ArrowException),
+)
+
+Row = Sequence[str]
 
 
 def key(name: object) -> str:
@@ -31,21 +40,63 @@ def key(name: object) -> str:
     return re.sub(r"[\W_]+", "", normalize("NFKC", str(name)).casefold())
 
 
+def unpacked_name(path: Path) -> Path:
+    """`messages.csv` for `messages.csv.gz`."""
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSED else path
+
+
 def read_cells(path: Path, wanted: Collection[str] = (), sheet: str | None = None) -> pd.DataFrame:
-    """Read the table whose header best matches the `wanted` column names."""
+    """Read a file's one table: the sheet whose header has most of the `wanted` column names."""
+    sheets = read_sheets(path, wanted)
+    if not sheets:
+        raise UserError(f"{path.name} is empty. Export it again, with a header row.")
+    keys = set(map(key, wanted))
+    matches = {name: _count_wanted(cells.columns, keys) for name, cells in sheets.items()}
+    if sheet is None:
+        best = [name for name in sheets if matches[name] == max(matches.values())]
+    else:
+        best = [name for name in sheets if key(name) == key(sheet)]
+    if len(best) != 1:
+        raise UserError(
+            f"{path.name} has the sheets {listing(sheets)}, and no single one holds the table. "
+            "Save it as a file of its own."
+        )
+    cells = sheets[best[0]]
+    if best[0]:  # in a workbook, no row is longer than the header
+        del cells[OVERFLOW]
+    return cells
+
+
+def read_sheets(
+    path: Path, wanted: Collection[str], header: Row | None = None
+) -> dict[str, pd.DataFrame]:
+    """Each sheet that is not empty, by name. A file that is no workbook has one, named "".
+
+    The header is found with the help of the `wanted` names, unless `header` gives it.
+    """
+    suffix = unpacked_name(path).suffix.lower()
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise UserError(f"{path.name} is over the limit of 2 GiB. Export a shorter period.")
-        if path.suffix.lower() == ".parquet":
-            return frame_cells(pd.read_parquet(path))
-        if path.suffix.lower() in WORKBOOKS:
-            return _workbook_cells(path, wanted, sheet)
-        return _text_cells(path, wanted)
-    except (UserError, MemoryError):
-        raise
-    except Exception as error:  # each file library has its own errors for a damaged file
+        content = _unpack(path)
+        if suffix == ".parquet":
+            return {"": frame_cells(pd.read_parquet(io.BytesIO(content)))}
+        if not content:
+            return {}
+        grids: dict[str, Sheet | DelimitedText] = {}
+        if suffix in WORKBOOKS:
+            grids.update(read_workbook(content, path.name))
+        else:
+            grids[""] = DelimitedText(content, path.name)
+        del content  # frees its memory for the cells
+        return {
+            name: _under_header(grid, wanted, header)
+            for name, grid in grids.items()
+            if any(cell.strip() for row in grid.head for cell in row)
+        }
+    except _DAMAGED as error:
         reason = str(error).partition("\n")[0]
-        raise UserError(f"{path.name} cannot be read ({reason}). Export it again.") from None
+        raise UserError(
+            f"{path.name} cannot be read ({reason}). Export it again, as one plain file."
+        ) from None
 
 
 def frame_cells(frame: pd.DataFrame) -> pd.DataFrame:
@@ -54,112 +105,82 @@ def frame_cells(frame: pd.DataFrame) -> pd.DataFrame:
     return cells.set_axis(pd.RangeIndex(2, len(cells) + 2))
 
 
-def _header_rank(wanted: Collection[str]) -> Callable[[Sequence[str]], tuple[int, int]]:
-    """A header has the most wanted names; failing that, the most cells that are words."""
-    keys = {key(name) for name in wanted}
-
-    def rank(row: Sequence[str]) -> tuple[int, int]:
-        words = list(filter(_LETTER.search, row))
-        return len(keys & set(map(key, words))), len(words)
-
-    return rank
-
-
-def _find_header(rows: Sequence[Sequence[str]], wanted: Collection[str], file: str) -> int:
-    filled = [i for i, row in enumerate(rows) if any(cell.strip() for cell in row)]
-    if not filled:
-        raise UserError(f"{file} is empty. Export it again, with a header row.")
-    rank = _header_rank(wanted)
-    return max(filled, key=lambda i: rank(rows[i]))
-
-
-def _names(header: Sequence[str]) -> list[str]:
-    return [" ".join(name.strip().lstrip("#").split()) for name in header]
-
-
-def _workbook_cells(path: Path, wanted: Collection[str], sheet: str | None) -> pd.DataFrame:
-    sheets = pd.read_excel(
-        path, sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine"
-    )
-    texts = {name: grid.map(_cell_text).astype("str") for name, grid in sheets.items()}
-    heads = {name: grid.head(HEADER_WITHIN).to_numpy().tolist() for name, grid in texts.items()}
-    if sheet is None:
-        rank = _header_rank(wanted)
-        matches = {name: max(map(rank, head))[0] for name, head in heads.items() if head}
-        best = [name for name in matches if matches[name] == max(matches.values())]
-    else:
-        best = [name for name in sheets if key(name) == key(sheet)]
-    if len(best) != 1:
+def _unpack(path: Path) -> bytes:
+    if _unpacked_size(path) > MAX_BYTES:
         raise UserError(
-            f"{path.name} has the sheets {listing(sheets)}, and no single one holds the table. "
-            "Name it with dataset.tables.TABLE.sheet=SHEET, or save it as a file of its own."
+            f"{path.name} holds more than the limit of 2 GiB. Split it into several files."
         )
-    header = _find_header(heads[best[0]], wanted, path.name)
-    cells = sheets[best[0]].iloc[header + 1 :]
-    columns = [_typed(cells[i], texts[best[0]][i].iloc[header + 1 :]) for i in cells]
-    names = _names(heads[best[0]][header])
-    return pd.concat(columns, axis=1).set_axis(names, axis=1).set_axis(cells.index + 1)
+    with get_handle(path, "rb", compression="infer", is_text=False) as file:
+        return file.handle.read()
 
 
-def _cell_text(cell: object) -> str:
-    if hasattr(cell, "total_seconds"):  # a duration, such as [h]:mm
-        minutes, seconds = divmod(round(cell.total_seconds()), 60)
-        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return str(cell)
+def _unpacked_size(path: Path) -> int:
+    """In bytes, found without holding the content. Counting stops past the limit."""
+    if path.suffix.lower() in (".zip", *WORKBOOKS) and zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            return sum(member.file_size for member in archive.infolist())
+    if path.suffix.lower() not in COMPRESSED:
+        return path.stat().st_size
+    size = 0
+    with get_handle(path, "rb", compression="infer", is_text=False) as file:
+        while size <= MAX_BYTES and (block := file.handle.read(2**20)):
+            size += len(block)
+    return size
 
 
-def _typed(cells: pd.Series, text: pd.Series) -> pd.Series:
-    """Keep a workbook's numbers as numbers: their decimal mark is not in doubt."""
-    filled = cells[text != ""]
-    numeric = pd.api.types.infer_dtype(filled) in ("floating", "mixed-integer-float")
-    return filled.astype(float).reindex(cells.index) if numeric else text
+def _under_header(
+    grid: Sheet | DelimitedText, wanted: Collection[str], header: Row | None
+) -> pd.DataFrame:
+    first_row = 0
+    if header is None:
+        rows = [[" ".join(cell.strip().lstrip("#").split()) for cell in row] for row in grid.head]
+        header, first_row = _find_header(rows, set(map(key, wanted)))
+    return grid.cells(first_row, len(header)).set_axis([*header, OVERFLOW], axis=1)
 
 
-def _text_cells(path: Path, wanted: Collection[str]) -> pd.DataFrame:
-    raw = path.read_bytes()
-    text = raw.decode(chardet.detect(raw, max_bytes=len(raw) + 1)["encoding"] or "utf-8")
-    lines = list(islice(io.StringIO(text[:1_000_000], newline=""), HEADER_WITHIN))
-    dialect = clevercsv.Sniffer().sniff("".join(lines), delimiters=",;\t|") if lines else None
-    delimiter = (dialect and dialect.delimiter) or ","
-    rows = [next(csv.reader([line], delimiter=delimiter), []) for line in lines]
-    header = _find_header(rows, wanted, path.name)
-    body = text[sum(map(len, lines[: header + 1])) :]
-    cells = _split(body, delimiter, len(rows[header]), path.name)
-    cells.index += header + 2
-    cells.attrs["delimiter"] = delimiter
-    return cells.set_axis([*_names(rows[header]), OVERFLOW], axis=1)
+def _count_wanted(names: Row, keys: set[str]) -> int:
+    return len(keys & set(map(key, names)))
 
 
-def _split(body: str, delimiter: str, width: int, file: str) -> pd.DataFrame:
-    """Split text into `width` columns and an overflow flag, indexed by lines from 0."""
-    ragged: dict[int, list[str]] = {}
+def _find_header(rows: Sequence[Row], keys: set[str]) -> tuple[Row, int]:
+    """The columns' names, and the first row below them.
 
-    def set_aside(row: pa.csv.InvalidRow) -> str:
-        ragged[row.number - 1] = next(csv.reader([row.text], delimiter=delimiter))
-        return "skip"
+    A header has the most wanted names; failing that, the most cells that are words. The row
+    below or above it is part of it if the two together name more columns.
+    """
 
-    names = [str(i) for i in range(width)]
-    table = pa.csv.read_csv(
-        pa.py_buffer((body + "\n").encode()),
-        pa.csv.ReadOptions(column_names=names, use_threads=False),
-        pa.csv.ParseOptions(
-            delimiter=delimiter,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-    )
-    cells = table.to_pandas().assign(overflow=False)
-    if ragged:
-        cells.index = np.delete(np.arange(len(cells) + len(ragged)), list(ragged))
-        padded = [[*(row + [""] * width)[:width], any(row[width:])] for row in ragged.values()]
-        extra = pd.DataFrame(padded, index=list(ragged), columns=cells.columns)
-        cells = pd.concat([cells, extra]).sort_index()
-    if '"' in body:
-        breaks = sum(pc.count_substring(pa.array(cells[name]), "\n").to_numpy() for name in names)
-        if np.max(breaks) > HEADER_WITHIN or (np.ravel(breaks)[-1] and body.count('"') % 2):
-            raise UserError(f'{file} has a quotation mark (") that is never closed. Remove it.')
-        cells.index += np.cumsum(breaks) - breaks
-    # The added line break ends the last row, or makes an empty one.
-    return cells.iloc[:-1] if not body or body.endswith("\n") else cells
+    def rank(line: int) -> tuple[int, int, bool]:
+        words = list(filter(_LETTER.search, rows[line]))
+        return _count_wanted(words, keys), len(words), any(rows[line])
+
+    best = max(range(len(rows)), key=rank)
+    single = rows[best]
+    for other in (best + 1, best - 1):
+        if not 0 <= other < len(rows) or not any(rows[other]):
+            continue
+        if any(map(_NUMBER_OR_DATE.match, rows[other])):
+            continue
+        top, bottom = sorted([best, other])
+        both = _join_rows(rows[top], rows[bottom], keys)
+        gained = _count_wanted(both, keys) - _count_wanted(single, keys)
+        more_names = len(set(both) - {""}) > len(set(single) - {""})
+        is_title_or_data = rows[other][0] not in ("", single[0])
+        if gained > 0 or (gained == 0 and more_names and not is_title_or_data):
+            return both, bottom + 1
+    return single, best + 1
+
+
+def _join_rows(top: Row, bottom: Row, keys: set[str]) -> Row:
+    """Name each column by both rows, or by one alone if that is a wanted name."""
+    names = []
+    group = ""  # an upper cell also heads the columns to its right that have only a lower one
+    for upper, lower in zip_longest(top, bottom, fillvalue=""):
+        if lower in ("", upper):
+            group = ""
+            names.append(upper)
+            continue
+        group = upper or group
+        joined = f"{group} {lower}".strip()
+        choices = [joined, lower, upper] if bottom.count(lower) == 1 else [joined, upper]
+        names.append(next((name for name in choices if key(name) in keys), joined))
+    return names

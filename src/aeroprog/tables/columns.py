@@ -11,6 +11,9 @@ from aeroprog.tables import numbers
 from aeroprog.tables.dates import parse_times
 from aeroprog.tables.layout import Conventions, Kind
 
+_TEXTS = ("id", "text", "file")
+_DATES = ("time", "month")
+_NUMBERS = ("number", "hours")
 _COMPACT_DATE = r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])"  # no count of cycles is so high
 
 
@@ -21,7 +24,8 @@ class Converted:
     values: pd.DataFrame
     unreadable: dict[str, pd.Series]  # the text of those cells, by column and line
     kinds: dict[str, Kind]  # with "any" and "clock" settled
-    zones: set[str]
+    zones: set[str]  # as in `Times`
+    notes: list[str]  # what was assumed
 
 
 def as_text(cells: pd.Series) -> pd.Series:
@@ -35,33 +39,39 @@ def convert(
 ) -> Converted:
     """Convert the columns that `kinds` names."""
     settled = {name: _settle(cells[name], kind) for name, kind in kinds.items()}
-    text = {
-        name: as_text(cells[name]) if kind in ("id", "text") else _plain(as_text(cells[name]))
-        for name, kind in settled.items()
-        if not _has_kind(cells[name], kind)
-    }
-    dates = {name: text.get(name, cells[name]) for name in settled if settled[name] == "time"}
-    values, zones = parse_times(dates, file, conventions)
-    numeric = {name: text[name] for name in text if settled[name] in ("number", "hours")}
+    text = {}  # of the columns that are not typed yet
+    for name, kind in settled.items():
+        if kind in _TEXTS:
+            text[name] = as_text(cells[name])
+        elif not _has_kind(cells[name], kind):
+            text[name] = _plain(as_text(cells[name]))
+
+    dates = {name: text.get(name, cells[name]) for name in settled if settled[name] in _DATES}
+    months = [name for name in settled if settled[name] == "month"]
+    times = parse_times(dates, file, conventions, months)
+    numeric = {name: text[name] for name in text if settled[name] in _NUMBERS}
     mark = conventions.decimal or numbers.decimal_mark(numeric, file, cells.attrs.get("delimiter"))
+
+    values = {}
     unreadable = {}
     for name, kind in settled.items():
-        if kind in ("id", "text"):
+        if kind in _DATES:
+            values[name] = times.values[name]
+        elif kind in _TEXTS:
             values[name] = text[name].mask(text[name] == "")
-        elif name in numeric:
+        elif name in text:
             parse = numbers.parse_hours if kind == "hours" else numbers.parse_numbers
             values[name] = parse(text[name], mark)
-        elif kind != "time":
+        else:
             floats = cells[name].astype(float)
-            values[name] = floats.mask(infinite := np.isinf(floats))
-            if infinite.any():
-                unreadable[name] = as_text(floats[infinite])
-    for name in text:
-        lost = text[name][values[name].isna()] if values[name].hasnans else text[name][:0]
-        if len(lost) and len(filled := lost[~numbers.is_missing(lost)]):
-            unreadable[name] = filled
-    frame = pd.DataFrame({name: values[name] for name in kinds}, index=cells.index)
-    return Converted(frame, unreadable, settled, zones)
+            values[name] = floats.mask(np.isinf(floats))
+        if kind not in _TEXTS and values[name].hasnans:
+            lost = _plain(as_text(cells[name][values[name].isna()]))
+            lost = lost[~numbers.is_missing(lost)]
+            if len(lost):
+                unreadable[name] = lost
+    frame = pd.DataFrame(values, index=cells.index)
+    return Converted(frame, unreadable, settled, times.zones, times.notes)
 
 
 def _plain(text: pd.Series) -> pd.Series:
@@ -70,12 +80,13 @@ def _plain(text: pd.Series) -> pd.Series:
 
 
 def _has_kind(cells: pd.Series, kind: Kind) -> bool:
-    if kind == "time":
+    if kind in _DATES:
         return bool(is_datetime64_any_dtype(cells))
-    return kind in ("number", "hours") and is_numeric_dtype(cells)
+    return bool(is_numeric_dtype(cells))
 
 
 def _settle(cells: pd.Series, kind: Kind) -> Kind:
+    """Decide from the cells what an "any" or "clock" column holds."""
     if kind not in ("any", "clock"):
         return kind
     if is_datetime64_any_dtype(cells):

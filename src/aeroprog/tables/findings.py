@@ -2,8 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import pandas as pd
+
+from aeroprog.errors import UserError
+
+
+class CellError(UserError):
+    """A cell that stops the reading. Its arguments are the file, the line and the problem."""
+
+    def __str__(self) -> str:
+        file, line, problem = self.args
+        return f"{file}, line {line}: {problem}"
 
 
 @dataclass
@@ -13,6 +24,7 @@ class Findings:
     read: list[dict[str, object]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what was assumed or done
     warnings: list[str] = field(default_factory=list)  # what may spoil a result, with its remedy
+    used: set[Path] = field(default_factory=set)  # files, or frames' names; the rest is unread
     _rejected: list[pd.DataFrame] = field(default_factory=list)
 
     def reject(self, file: str, lines: Iterable[int | None], reason: str | Iterable[str]) -> None:

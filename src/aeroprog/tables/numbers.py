@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from aeroprog.errors import UserError
+from aeroprog.tables.findings import CellError
 
 MISSING = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "--", "–", "—", "?", r"\n"]
 
@@ -18,10 +18,11 @@ _SPELLINGS = {
 }
 _DRESSING = [
     (" ?[$€£¥] ?", ""),
-    *[(r"(\d)[ '’](\d{3})", r"\1\2")] * 2,  # twice, since the groups of a million overlap
+    (r"(\d)[ '’](\d{3})", r"\1\2"),
+    (r"(\d)[ '’](\d{3})", r"\1\2"),  # again, since the groups of a million overlap
     ("−", "-"),
-    (r"^\((.+)\)$", r"-\1"),
-    ("^([^-]+)-$", r"-\1"),
+    (r"^\((.+)\)$", r"-\1"),  # (3.5)
+    ("^([^-]+)-$", r"-\1"),  # 3.5-
 ]
 _CLOCK = r"(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?"
 
@@ -47,18 +48,22 @@ def decimal_mark(columns: Mapping[str, pd.Series], file: str, delimiter: str | N
             votes["point"] += int(text.str.contains(".", regex=False).sum())
             continue
         marked = _bare(text[text.str.contains("[.,]")])
-        point, comma = (marked.str.fullmatch(_SPELLINGS[mark]) for mark in votes)
+        point = marked.str.fullmatch(_SPELLINGS["point"])
+        comma = marked.str.fullmatch(_SPELLINGS["comma"])
         votes["point"] += int((point & ~comma).sum())
         votes["comma"] += int((comma & ~point).sum())
         if (point & comma).any():
             doubtful = name, marked[point & comma]
-    if doubtful and min(votes.values()) * 10 >= max(votes.values()):
+    is_settled = max(votes.values()) > 10 * min(votes.values())
+    if doubtful and not is_settled:
         name, cells = doubtful
-        raise UserError(
-            f"{file}, line {cells.index[0]}: '{cells.iloc[0]}' in column '{name}' could have a "
-            "decimal mark or a thousands mark. Set dataset.decimal=point or dataset.decimal=comma."
+        raise CellError(
+            file,
+            cells.index[0],
+            f"'{cells.iloc[0]}' in column '{name}' could have a decimal mark or a thousands mark. "
+            "Set dataset.decimal=point or dataset.decimal=comma.",
         )
-    return max(votes, key=votes.__getitem__)
+    return "comma" if votes["comma"] > votes["point"] else "point"
 
 
 def parse_numbers(text: pd.Series, mark: str) -> pd.Series:
@@ -69,9 +74,9 @@ def parse_numbers(text: pd.Series, mark: str) -> pd.Series:
         except pa.ArrowInvalid:
             pass  # not plain numbers throughout, so every cell is checked
     bare = _bare(text).str.lower().replace({"true": "1", "false": "0"})
-    thousands, decimal = ",." if mark == "point" else ".,"
+    thousands = "," if mark == "point" else "."
     valid = bare.where(bare.str.fullmatch(_SPELLINGS[mark]))
-    return _floats(valid.str.replace(thousands, "").str.replace(decimal, "."))
+    return _floats(valid.str.replace(thousands, "").str.replace(",", "."))
 
 
 def plain_floats(cells: pd.DataFrame) -> pd.DataFrame | None:

@@ -1,6 +1,5 @@
 """Read a folder of named tables into typed frames, and account for every row."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from unicodedata import normalize
@@ -8,29 +7,50 @@ from unicodedata import normalize
 import pandas as pd
 
 from aeroprog.errors import UserError, listing, unknown
-from aeroprog.tables.cells import OVERFLOW, SUFFIXES, frame_cells, key, read_cells
-from aeroprog.tables.columns import as_text, convert
-from aeroprog.tables.findings import Findings
-from aeroprog.tables.layout import Conventions, Kind, Layout, Names, Source
+from aeroprog.tables.cells import frame_cells
+from aeroprog.tables.columns import Converted, convert
+from aeroprog.tables.findings import CellError, Findings
+from aeroprog.tables.folder import is_misspelt
+from aeroprog.tables.joining import Lines, join
+from aeroprog.tables.layout import Conventions, Layout, Names, Source, as_list
+from aeroprog.tables.pieces import Piece, TableFolder, matches
 
-_EXPECTED = {"time": "a date", "number": "a number", "hours": "a number or H:MM"}
-_DATE_NAME = re.compile(r"((?<![A-Za-z])(?i:date)|Date)(?![a-z])")  # but not "updated"
-_TIME_OF_DAY = r"(?i)\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m|z|utc)?"
+_EXPECTED = {
+    "time": "a date",
+    "month": "a month",
+    "number": "a number",
+    "hours": "a number or H:MM",
+}
+# What exports write in place of a removal date that has not come yet.
+_NO_DATE_YET = [
+    *("in?service", "inservice", "still *", "on?wing", "installed", "fitted", "not removed"),
+    *("active", "current", "open", "present"),
+]
 
 
 class Reader:
-    """Reads the tables of one source. Frames are indexed by line number in their file."""
+    """Reads the tables of one source.
+
+    Frames are indexed by line number. In a table of several files or sheets, the numbers count
+    on from one to the next: `reject` and `place` turn them back into a file and a line.
+    """
 
     def __init__(
         self, source: Source, layouts: Mapping[str, Layout], conventions: Conventions
     ) -> None:
-        self.source, self.layouts, self.conventions = source, layouts, conventions
+        strangers = sorted(conventions.tables.keys() - layouts.keys())
+        if strangers:
+            raise unknown("table in dataset.tables named", strangers[0], layouts)
+        self.source = source
+        self.layouts = layouts
+        self.conventions = conventions
         self.findings = Findings()
-        self._files: dict[str, str] = {}
+        self._names = {name: conventions.tables.get(name, Names()) for name in layouts}
+        self._lines: dict[str, Lines] = {}
         self._spellings: dict[str, dict[str, str]] = {}
         self._zones: set[str] = set()
-        for name in conventions.tables.keys() - layouts.keys():
-            raise unknown("table in dataset.tables named", name, layouts)
+        if isinstance(source, Path):
+            self._folder = TableFolder(source, layouts, self._names, self.findings)
 
     def optional(self, name: str) -> pd.DataFrame | None:
         """The table, or None if the source has none."""
@@ -38,47 +58,34 @@ class Reader:
 
     def has(self, name: str) -> bool:
         if isinstance(self.source, Path):
-            return self._names(name).file is not None or bool(self._candidates(name))
+            return self._folder.has(name)
+        strangers = self.source.keys() - self.layouts.keys()
+        misspelt = [given for given in strangers if is_misspelt(Path(given), name)]
+        if misspelt and name not in self.source:
+            raise unknown("table", misspelt[0], self.layouts)
         return name in self.source
 
     def table(self, name: str) -> pd.DataFrame:
         """The table's sound rows, without repeats. Absent optional columns stay absent."""
         layout = self.layouts[name]
-        cells = self._cells(name)
-        file = self._files[name]
-        too_long = cells.pop(OVERFLOW) if OVERFLOW in cells else pd.Series(False, cells.index)
-        cells, kinds, unused = self._select(name, cells)
-        rows = len(cells)
-        cells = self.reject(name, cells, too_long[cells.index], "has more cells than the header")
-        converted = convert(cells, kinds, file, self.conventions)
-        self._check_zones(converted.zones, file)
-        frame = converted.values
-        for column, bad in converted.unreadable.items():
-            expected = _EXPECTED[converted.kinds[column]]
-            reasons = f"{column} '" + bad[bad.index.isin(frame.index)] + f"' is not {expected}"
-            if column in layout.required or (column in layout.optional and len(bad) > rows / 2):
-                frame = frame.drop(reasons.index)
-            else:  # the row's event is still worth having
-                reasons += ": only that cell is left out"
-            self.findings.reject(file, reasons.index, reasons)
-        for column in layout.required:
-            if column not in layout.may_be_blank:
-                frame = self.reject(name, frame, frame[column].isna(), f"{column} is empty")
-        if len(frame) < rows / 2:
-            first = self.findings.rejected.query("file == @file").iloc[0]
-            raise UserError(
-                f"Most rows of {file} cannot be read. The first is line {first.line}: "
-                f"{first.reason}. Correct the file, or its dataset.tables.{name}.columns."
-            )
+        raw, lines = join(name, layout, self._names[name], self._pieces(name), self.findings)
+        self._lines[name] = lines
+        file = lines.label
+        cells = self.reject(name, raw.cells, raw.too_long, "has more cells than the header")
+        converted = self._convert(name, cells)
+        frame = self._drop_unreadable(name, converted, len(raw.cells))
         for column, kind in converted.kinds.items():
             if kind == "id":
                 frame[column] = self._one_spelling(frame[column], column, file)
+            elif kind == "file" and isinstance(self.source, Path):
+                listed = frame[column].dropna().str.replace("\\", "/")
+                self.findings.used.update(self.source / path for path in listed)
         repeats = frame.duplicated()
-        if layout.counted and unused.size and repeats.any():
-            repeats = self._true_repeats(frame, unused, repeats, file)
+        if layout.counted and raw.unused.size and repeats.any():
+            repeats = self._true_repeats(frame, raw.unused, repeats, file)
         frame = self.reject(name, frame, repeats, "repeats an earlier row")
         self.findings.read.append(
-            {"table": name, "file": file, "rows": rows, "columns": listing(frame.columns)}
+            {"table": name, "file": file, "rows": len(raw.cells), "columns": listing(frame.columns)}
         )
         return frame
 
@@ -86,117 +93,116 @@ class Reader:
         """Leave out the `bad` rows of table `name`, and record each with its line."""
         if not bad.any():
             return frame
-        self.findings.reject(self._files[name], frame.index[bad], reason)
+        self._record(name, pd.Series(reason, frame.index[bad]))
         return frame[~bad]
 
-    def _names(self, name: str) -> Names:
-        return self.conventions.tables.get(name, Names())
+    def place(self, name: str, row: int) -> str:
+        """Where a row of table `name` came from, such as "removals.csv, line 7"."""
+        file, line = self._lines[name].locate([row]).iloc[0]
+        return f"{file}, line {line}"
 
-    def _candidates(self, name: str) -> list[Path]:
-        assert isinstance(self.source, Path)
-        if file := self._names(name).file:
-            return [path for path in [self.source / file] if path.is_file()]
-        tables = (path for path in self.source.iterdir() if path.suffix.lower() in SUFFIXES)
-        return sorted(p for p in tables if key(p.stem) == key(name) and p.name[0] not in "~.")
+    def _record(self, name: str, reasons: pd.Series) -> None:
+        rows = self._lines[name].locate(reasons.index).assign(reason=reasons.to_numpy())
+        for file, part in rows.groupby("file"):
+            self.findings.reject(file, part.line, part.reason)
 
-    def _cells(self, name: str) -> pd.DataFrame:
-        if not isinstance(self.source, Path):
-            if name not in self.source:
-                raise UserError(f"The table '{name}' is needed. Given: {listing(self.source)}.")
-            self._files[name] = name
-            return frame_cells(self.source[name])
-        paths, names, layout = self._candidates(name), self._names(name), self.layouts[name]
-        if len(paths) != 1:
-            found = paths or sorted(p for p in self.source.iterdir() if p.is_file())
-            problem = "several files for" if paths else "no file for"
-            raise UserError(
-                f"{self.source} has {problem} the table '{name}' ({names.file or name + '.csv'}). "
-                f"Found: {listing(p.name for p in found) or 'nothing'}. "
-                f"Name one with dataset.tables.{name}.file=FILE."
-            )
-        self._files[name] = paths[0].name
-        wanted = [
-            names.columns.get(column, column) for column in (*layout.required, *layout.optional)
-        ]
-        return read_cells(paths[0], wanted, names.sheet)
+    def _pieces(self, name: str) -> list[Piece]:
+        if isinstance(self.source, Path):
+            return self._folder.pieces(name)
+        if name not in self.source:
+            raise UserError(f"The table '{name}' is needed. Given: {listing(self.source)}.")
+        self.findings.used.add(Path(name))
+        return [Piece(name, frame_cells(self.source[name]), name)]
 
-    def _select(
-        self, name: str, cells: pd.DataFrame
-    ) -> tuple[pd.DataFrame, dict[str, Kind], pd.DataFrame]:
-        """The layout's columns under our names, their kinds, and the other named columns.
-
-        Empty rows and repeated headers are left out.
-        """
-        layout, mapped, file = self.layouts[name], self._names(name).columns, self._files[name]
+    def _convert(self, name: str, cells: pd.DataFrame) -> Converted:
+        layout = self.layouts[name]
+        file = self._lines[name].label
         known = {**layout.required, **layout.optional}
-        for column in mapped.keys() - known.keys():
-            raise unknown(f"column in dataset.tables.{name}.columns named", column, known)
-        headers = list(cells.columns)
-        places: dict[str, int] = {}
-        for column in known:
-            theirs = mapped.get(column, column)
-            found = [i for i, header in enumerate(headers) if key(header) == key(theirs)]
-            found = [i for i in found if headers[i] == theirs] or found
-            if len(found) > 1:
-                raise UserError(f"{file} has several columns named '{theirs}'. Rename all but one.")
-            if found:
-                places[column] = found[0]
-            elif column in layout.required or column in mapped:
-                raise UserError(
-                    f"{file} has no column '{theirs}'. "
-                    f"Found: {listing(filter(None, headers), 30)}. "
-                    f"Map one with dataset.tables.{name}.columns.{column}=NAME."
-                )
-        kinds = {column: known[column] for column in places}
-        joined = self._join_date(cells, places["time"], file) if "time" in places else None
-        ignored = {}
-        for i, header in enumerate(headers):
-            if i in (*places.values(), joined) or not key(header) or header.startswith("Unnamed: "):
-                continue
-            if layout.others is None or header.casefold() in {*places, *known}:
-                ignored[i] = header
-            else:
-                places[header.casefold()], kinds[header.casefold()] = i, layout.others
-        if ignored:
-            self.findings.notes.append(
-                f"{file}: these columns are not used: {listing(ignored.values())}."
+        kinds = {column: known.get(column, layout.others or "text") for column in cells}
+        try:
+            converted = convert(cells, kinds, file, self.conventions)
+        except CellError as error:
+            _, row, problem = error.args
+            raise UserError(f"{self.place(name, row)}: {problem}") from None
+        self.findings.notes += converted.notes
+        self._zones |= converted.zones
+        if self._zones == {"local", "offset"} and self.conventions.timezone is None:
+            raise UserError(
+                f"{file}: some times state an offset from UTC and others, here or in another "
+                "table, state none. Give the zone of the latter, as in dataset.timezone=UTC."
             )
-        chosen = cells.iloc[:, list(places.values())].set_axis(list(places), axis=1)
-        blank = pd.Series(True, cells.index)
-        for column in chosen:  # each column looks only at the rows that are still in doubt
-            text = as_text(chosen.loc[blank, column])
-            blank[blank] = ((text == "") | (text == headers[places[column]])).to_numpy()
-        return chosen[~blank], kinds, cells.iloc[:, list(ignored)]
+        return converted
+
+    def _drop_unreadable(self, name: str, converted: Converted, rows: int) -> pd.DataFrame:
+        """Leave out the rows that lack a required value, and stop if those are most of `rows`."""
+        layout = self.layouts[name]
+        frame = converted.values
+        for column, bad in converted.unreadable.items():
+            if column in layout.may_be_blank and converted.kinds[column] == "time":
+                bad = self._without_no_date_yet(name, column, bad, rows)
+            expected = _EXPECTED[converted.kinds[column]]
+            reasons = f"{column} '" + bad[bad.index.isin(frame.index)] + f"' is not {expected}"
+            if column in layout.required or (column in layout.optional and len(bad) > rows / 2):
+                frame = frame.drop(reasons.index)
+            else:  # the row's event is still worth having
+                reasons += ": only that cell is left out"
+            self._record(name, reasons)
+        for column in layout.required:
+            if column not in layout.may_be_blank:
+                frame = self.reject(name, frame, frame[column].isna(), f"{column} is empty")
+        if len(frame) < rows / 2:
+            lines = self._lines[name]
+            rejected = self.findings.rejected
+            first = rejected[rejected.file.isin(lines.files)].iloc[0]
+            where = f"{first.file}, " if len(lines.files) > 1 else ""
+            raise UserError(
+                f"Most rows of {lines.label} cannot be read. The first is {where}line "
+                f"{first.line}: {first.reason}. Correct the file, or dataset.tables.{name}.columns."
+            )
+        return frame
+
+    def _without_no_date_yet(self, name: str, column: str, bad: pd.Series, rows: int) -> pd.Series:
+        """The unreadable cells of a date that may be blank, without words such as "In service"."""
+        patterns = [*_NO_DATE_YET, *as_list(self._names[name].blank)]
+        words = [text for text in bad.unique() if matches(text, patterns)]
+        if words:
+            self.findings.notes.append(
+                f"{self._lines[name].label}: in column {column}, '{listing(words)}' means that "
+                "there is no date yet."
+            )
+        bad = bad[~bad.isin(words)]
+        # If a frequent word meant that too, rejecting its rows would drop the parts that last.
+        counts = bad[~bad.str.contains(r"\d")].value_counts()
+        if len(counts) and counts.max() > max(2, rows / 20):
+            word = counts.idxmax()
+            raise UserError(
+                f"{self.place(name, bad.eq(word).idxmax())}: '{word}' in column '{column}' is not "
+                f"a date. If it means that there is none yet, set dataset.tables.{name}.blank="
+                f"'{word}'. To leave out its {counts.max():,} rows, set "
+                f"dataset.tables.{name}.unless.{column}='{word}'."
+            )
+        return bad
 
     def _true_repeats(
         self, frame: pd.DataFrame, unused: pd.DataFrame, alike: pd.Series, file: str
     ) -> pd.Series:
         """Where times give only the day or the hour, other columns can tell like rows apart."""
-        # Such times are on a quarter hour in every time zone.
-        if (frame["time"] == frame["time"].dt.floor("15min")).mean() < 0.9:
-            return alike
+        times = frame.select_dtypes("datetime")
+        for column in times:
+            known = times[column].dropna()
+            # Coarse times are on a quarter hour in every time zone.
+            if (known == known.dt.floor("15min")).mean() < 0.9:
+                return alike
         others = unused.astype("str").set_axis(range(unused.shape[1]), axis=1)
         repeats = frame.join(others).duplicated()
-        if count := alike.sum() - repeats.sum():
+        count = alike.sum() - repeats.sum()
+        if count:
             self.findings.notes.append(
                 f"{file}: {count:,} rows differ from an earlier one only in "
                 f"{listing(unused.columns)}. Their times are coarse, so each one counts. If they "
                 "are repeats, delete those columns."
             )
         return repeats
-
-    def _join_date(self, cells: pd.DataFrame, place: int, file: str) -> int | None:
-        """Put the table's one date column before bare times of day, and return its position."""
-        dates = [i for i, header in enumerate(cells) if _DATE_NAME.search(header) and i != place]
-        sample = as_text(cells.iloc[:1000, place]).loc[lambda text: text.str.match(r"\d")]
-        if len(dates) != 1 or not sample.str.fullmatch(_TIME_OF_DAY).sum() > len(sample) / 2:
-            return None
-        date, clock = cells.columns[dates[0]], cells.columns[place]
-        day, time = (as_text(cells.iloc[:, i]) for i in (dates[0], place))
-        both = (day.str.removesuffix(" 00:00:00") + " " + time).str.strip()
-        cells.isetitem(place, both.mask(time == clock, time))  # a repeated header stays one
-        self.findings.notes.append(f"{file}: the time is {date} and {clock} together.")
-        return dates[0]
 
     def _one_spelling(self, values: pd.Series, column: str, file: str) -> pd.Series:
         """Give ids that differ only in case or spacing one spelling, across all tables."""
@@ -212,14 +218,6 @@ class Reader:
         merged = listing((f"'{old}' as '{new}'" for old, new in changes.items()), 3)
         self.findings.notes.append(f"{file}: in column {column}, read {merged}.")
         return values.map(changes).astype("str").fillna(values)
-
-    def _check_zones(self, zones: set[str], file: str) -> None:
-        self._zones |= zones
-        if self._zones == {"local", "offset"} and self.conventions.timezone is None:
-            raise UserError(
-                f"{file}: some times state an offset from UTC and others, here or in another "
-                "table, state none. Give the zone of the latter, as in dataset.timezone=UTC."
-            )
 
 
 def fold(identifier: str) -> str:

@@ -65,7 +65,7 @@ class OwnFlights(Maintained):
         return sorted({*super().files(), *filter(Path.is_file, (source / name for name in named))})
 
     def _flights_reader(self, source: Source) -> Reader:
-        layout = Layout({"asset": "id", "time": "time", "file": "text"})
+        layout = Layout({"asset": "id", "time": "time", "file": "file"})
         return self._reader(source, "time", flights=layout)
 
     def _read(
