@@ -1,5 +1,5 @@
 # The eight samples nearest in time, weighted by inverse distance.
-_target_: aeroprog.studies.upsampling.models.baselines.Neighbours
+_target_: aeroprog.studies.upsampling.models.knn.Neighbours
 study: upsampling
 reads: [protocol]
 k: 8

@@ -1,5 +1,5 @@
 # Linear interpolation.
-_target_: aeroprog.studies.upsampling.models.baselines.Spline
+_target_: aeroprog.studies.upsampling.models.spline.Spline
 study: upsampling
 reads: [protocol]
 degree: 1

@@ -1,16 +1,16 @@
 import numpy as np
 import pandas as pd
 import pytest
+import pytorch_lightning as pl
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aeroprog.config.composer import Composer
-from aeroprog.nn.lightning import Learner
 from aeroprog.runs.build import build_model
 from aeroprog.studies.upsampling.datasets.own import OwnSignals, SimulatedSorties
-from aeroprog.studies.upsampling.models.learning import HardExamples
-from aeroprog.studies.upsampling.models.networks import StackedLSTM
+from aeroprog.studies.upsampling.models.batches import HardExamples
+from aeroprog.studies.upsampling.models.lstm import StackedLSTM
 from aeroprog.studies.upsampling.problem.features import windows
 from aeroprog.studies.upsampling.results.metrics import channel_scores
 from aeroprog.studies.upsampling.results.predictions import table
@@ -169,7 +169,8 @@ def test_only_the_bilstm_looks_ahead_and_both_start_orthogonal(bidirectional):
 def test_the_papers_schedule_decays_the_rate_and_fits_a_network_per_channel(noise):
     paper = ["+experiment=bilstm_sorties", "trainer=paper"]
     full = build_model(COMPOSER.job(paper).settings)
-    (optimizer,), (decay,) = Learner(full.network(), full.loss, full.trainer).configure_optimizers()
+    module, _ = full.lightning(noise, 0)
+    (optimizer,), (decay,) = module.configure_optimizers()
     optimizer.step()
     for _ in range(200):
         decay.step()
@@ -188,3 +189,22 @@ def test_favouring_hard_examples_leaves_the_expected_loss_unchanged():
     weighted, plain = np.mean([[(y**2 * w).mean(), (y**2).mean()] for _, y, w in batches], axis=0)
     assert weighted == pytest.approx(targets.square().mean().item(), rel=0.05)
     assert plain > 2 * weighted
+
+
+@pytest.mark.filterwarnings("ignore:::pytorch_lightning")
+@pytest.mark.parametrize(("name", "rival"), [("bilstm", "linear"), ("cross_channel", "ridge")])
+def test_an_untrained_module_is_scored_against_the_fill_before_it(name, rival, noise):
+    module, batches = model(name).lightning(noise, 0)
+    trainer = pl.Trainer(logger=False, enable_progress_bar=False, accelerator="cpu")
+    (scores,) = trainer.test(module, batches, verbose=False)
+    # Both give about zero, whose error on white noise is 1, against 19/12 for the linear fill.
+    expected = 12 / 19 if rival == "linear" else 1
+    assert scores[f"test_pooled_mse_vs_{rival}"] == pytest.approx(expected, rel=0.15)
+
+
+def test_a_layers_argument_changes_the_network():
+    network = StackedLSTM(units=8, layers=2, dropout=0, bidirectional=False)
+    window = torch.randn(1, 6)
+    assert torch.equal(network(window), network(window))
+    network.lstm.dropout = 0.5
+    assert not torch.equal(network(window), network(window))

@@ -1,32 +1,42 @@
-"""Our own model: a ridge filter and a small network correct the linear fill, from all channels."""
+"""Our own model: a ridge filter and a small network correct the linear fill, from all channels.
+
+                    +--> ridge filter --> x gain --+
+an interval's  -----+                              +--> add to the linear fill
+surroundings        +--> network -------> x gain --+
+
+The network learns what the ridge filter leaves. Each gain, from 0 to 1 per channel, is fitted on
+validation flights. Each packet of channels has a filter and a network of its own.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 import torch
 from pydantic import Field, NonNegativeInt, PositiveInt
+from torch import Tensor, nn
+from torch.nn.functional import silu
 
 from aeroprog.core import journal
-from aeroprog.errors import listing
-from aeroprog.nn.training import Batches, Weights, fit, weights_of, with_weights
+from aeroprog.core.model import check_network_number
+from aeroprog.errors import UserError, listing
+from aeroprog.nn.training import Batches, Weights, weights_of, with_weights
 from aeroprog.settings import Schedule
 from aeroprog.studies.upsampling.fitted import Model, Trained
-from aeroprog.studies.upsampling.models.correction import (
+from aeroprog.studies.upsampling.models.batches import (
+    HardExamples,
+    SquaredError,
+    as_tensor,
+    examples,
+)
+from aeroprog.studies.upsampling.models.ridge import (
     InputScaler,
     collect,
     fit_ridge,
     root_mean_square,
     safe_gain,
 )
-from aeroprog.studies.upsampling.models.learning import (
-    HardExamples,
-    SquaredError,
-    as_tensor,
-    examples,
-)
-from aeroprog.studies.upsampling.models.networks import CorrectionMLP
 from aeroprog.studies.upsampling.problem.features import (
     Intervals,
     add_corrections,
@@ -35,7 +45,31 @@ from aeroprog.studies.upsampling.problem.features import (
 from aeroprog.studies.upsampling.problem.sampling import PacketLayout, SparseFlight
 from aeroprog.studies.upsampling.problem.splits import Split
 
+if TYPE_CHECKING:
+    from aeroprog.nn.lightning import NetworkData, NetworkModule
+
 INTERVALS_AT_ONCE = 2048
+
+
+class CorrectionMLP(nn.Module):
+    """It starts at zero, so an untrained network changes nothing."""
+
+    def __init__(self, *, inputs: int, places: int, channels: int, units: int, layers: int) -> None:
+        super().__init__()
+        self.shape = (places, channels)
+        self.first = nn.Linear(2 * inputs, units)
+        self.hidden = nn.ModuleList(nn.Linear(units, units) for _ in range(layers))
+        self.last = nn.Linear(units + inputs, places * channels)
+        nn.init.zeros_(self.last.weight)
+        nn.init.zeros_(self.last.bias)
+
+    def forward(self, inputs: Tensor) -> Tensor:  # (batch, inputs) to (batch, places, channels)
+        # Manoeuvres dwarf steady flight: a compressed copy lets the network see both.
+        compressed = inputs.abs().log1p().copysign(inputs)
+        state = silu(self.first(torch.cat([inputs, compressed], dim=1)))
+        for layer in self.hidden:
+            state = state + silu(layer(state))
+        return self.last(torch.cat([state, inputs], dim=1)).unflatten(1, self.shape)
 
 
 @dataclass(kw_only=True)
@@ -68,11 +102,23 @@ class FittedCrossChannel(Trained):
     def fill(self, flight: SparseFlight) -> list[np.ndarray]:
         fills = [packet.linear for packet in flight.packets]
         for number, corrector in enumerate(self.correctors):
-            if corrector and (
-                seen := describe_intervals(flight, self.layout, number, self.context)
-            ):
+            if corrector is None:
+                continue
+            seen = describe_intervals(flight, self.layout, number, self.context)
+            if seen is not None:
                 fills[number] = add_corrections(flight.packets[number], corrector.corrections(seen))
         return fills
+
+
+@dataclass(frozen=True, kw_only=True)
+class _AfterRidge:
+    """One packet's ridge filter, and the inputs and remaining errors that it leaves to learn."""
+
+    scaler: InputScaler
+    ridge: np.ndarray
+    train: tuple[np.ndarray, np.ndarray]
+    validation: tuple[np.ndarray, np.ndarray]
+    scale: np.ndarray  # per channel, the size of the remaining errors in training
 
 
 @dataclass(kw_only=True)
@@ -85,51 +131,92 @@ class CrossChannel(Model):
     seed: int
 
     def fit(self, data: Split) -> FittedCrossChannel:
-        correctors = [self._fit_packet(data, n) for n in range(len(data.layout.packets))]
+        correctors = [self._fit_packet(data, number) for number in range(len(data.layout.packets))]
         return FittedCrossChannel(layout=data.layout, context=self.context, correctors=correctors)
 
+    def lightning(self, data: Split, number: int) -> "tuple[NetworkModule, NetworkData]":
+        check_network_number(number, len(data.layout.packets))
+        task = self._fit_ridge(data, number)
+        if task is None:
+            raise UserError(f"Network {number} has too few samples to learn from. Add flights.")
+        return self._lightning(task, data, number)
+
     def _fit_packet(self, data: Split, number: int) -> Corrector | None:
-        layout, channels = data.layout, data.layout.packets[number]
-        train, validation = (
-            collect(list(flights.values()), layout, number, self.context)
-            for flights in (data.train, data.validation)
-        )
-        if train is None or validation is None:
+        from aeroprog.nn.trainer import train
+
+        channels = data.layout.packets[number]
+        task = self._fit_ridge(data, number)
+        if task is None:
             journal.current().note(f"Too few samples, so filled linearly: {listing(channels)}.")
             return None
-        scaler = InputScaler.fit(train[0])
-        inputs, errors = scaler.inputs(train[0]), train[1]
-        held_inputs, held_errors = scaler.inputs(validation[0]), validation[1]
+        module, batches = self._lightning(task, data, number)
+        several = len(data.layout.packets) > 1
+        train(module, batches, f"correction of {listing(channels, 1)}" if several else "correction")
+        inputs, remaining = task.validation
+        gain = safe_gain(_apply(module.network, inputs) * task.scale, remaining)
+        return Corrector(
+            scaler=task.scaler,
+            ridge=task.ridge,
+            sizes=self._sizes(task),
+            weights=weights_of(module.network),
+            network_scale=gain * task.scale,
+        )
 
-        # The ridge filter reaches a precision on smooth channels that gradient descent does not.
+    def _fit_ridge(self, data: Split, number: int) -> _AfterRidge | None:
+        """The filter reaches a precision on smooth channels that gradient descent does not."""
+        train = collect(list(data.train.values()), data.layout, number, self.context)
+        validation = collect(list(data.validation.values()), data.layout, number, self.context)
+        if train is None or validation is None:
+            return None
+        seen, errors = train
+        held_seen, held_errors = validation
+        scaler = InputScaler.fit(seen)
+        inputs = scaler.inputs(seen)
+        held_inputs = scaler.inputs(held_seen)
         ridge = fit_ridge((inputs, errors), (held_inputs, held_errors))
         ridge *= safe_gain(np.tensordot(held_inputs, ridge, 1), held_errors)
-        left = errors - np.tensordot(inputs, ridge, 1)
-        held_left = held_errors - np.tensordot(held_inputs, ridge, 1)
-
-        scale = root_mean_square(left, axis=(0, 1))
-        sizes = {"units": self.units, "layers": self.layers}
-        sizes |= dict(zip(("inputs", "places", "channels"), ridge.shape, strict=True))
-        torch.manual_seed(self.seed)
-        network = CorrectionMLP(**sizes)
-        fit(
-            network,
-            self.loss,
-            self.trainer,
-            HardExamples(*examples(inputs, left / scale), self.trainer),
-            Batches(*examples(held_inputs, held_left / scale), size=INTERVALS_AT_ONCE),
-            f"correction of {listing(channels, 1)}" if len(layout.packets) > 1 else "correction",
-        )
-        gain = safe_gain(_apply(network, held_inputs) * scale, held_left)
-        return Corrector(
+        remaining = errors - np.tensordot(inputs, ridge, 1)
+        return _AfterRidge(
             scaler=scaler,
             ridge=ridge,
-            sizes=sizes,
-            weights=weights_of(network),
-            network_scale=gain * scale,
+            train=(inputs, remaining),
+            validation=(held_inputs, held_errors - np.tensordot(held_inputs, ridge, 1)),
+            scale=root_mean_square(remaining, axis=(0, 1)),
         )
+
+    def _lightning(
+        self, task: _AfterRidge, data: Split, number: int
+    ) -> "tuple[NetworkModule, NetworkData]":
+        from aeroprog.nn.lightning import NetworkData, blueprint
+        from aeroprog.studies.upsampling.models.lightning import CorrectionModule
+
+        def tensors(inputs: np.ndarray, remaining: np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
+            return examples(inputs, remaining / task.scale)
+
+        def test_batches() -> Batches:
+            test = collect(list(data.test.values()), data.layout, number, self.context)
+            if test is None:
+                raise UserError(f"The test flights have no samples for network {number}.")
+            seen, errors = test
+            inputs = task.scaler.inputs(seen)
+            remaining = errors - np.tensordot(inputs, task.ridge, 1)
+            return Batches(*tensors(inputs, remaining), size=INTERVALS_AT_ONCE)
+
+        batches = NetworkData(
+            train=HardExamples(*tensors(*task.train), self.trainer),
+            validation=Batches(*tensors(*task.validation), size=INTERVALS_AT_ONCE),
+            test=test_batches,
+        )
+        torch.manual_seed(self.seed)
+        network = blueprint(CorrectionMLP, **self._sizes(task))
+        return CorrectionModule(network, self.trainer), batches
+
+    def _sizes(self, task: _AfterRidge) -> dict[str, int]:
+        inputs, places, channels = task.ridge.shape
+        sizes = {"inputs": inputs, "places": places, "channels": channels}
+        return sizes | {"units": self.units, "layers": self.layers}
 
 
 @torch.inference_mode()
-def _apply(network: CorrectionMLP, inputs: np.ndarray) -> np.ndarray:
+def _apply(network: nn.Module, inputs: np.ndarray) -> np.ndarray:
     return torch.cat([network(part) for part in as_tensor(inputs).split(INTERVALS_AT_ONCE)]).numpy()

@@ -1,12 +1,13 @@
-"""What the networks of this study share: the squared error, and how batches are drawn."""
+"""The batches of this study's networks, (inputs, targets, weights), and the loss on them."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from aeroprog.nn.training import Batch
 from aeroprog.settings import Schedule
@@ -16,13 +17,12 @@ EVEN_SHARE = 0.2  # of the draws, made without regard to an example's error
 
 @dataclass(kw_only=True, frozen=True)
 class SquaredError:
-    """The `loss` group, for batches of inputs, targets and weights."""
+    """The `loss` group: Eq. 9, in which a target that is not known weighs nothing."""
 
     name: Literal["mse"]
 
-    def __call__(self, network: nn.Module, batch: Batch) -> Tensor:
-        inputs, targets, weights = batch
-        return ((network(inputs) - targets).square() * weights).mean()
+    def __call__(self, outputs: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+        return ((outputs - targets).square() * weights).mean()
 
 
 def examples(inputs: np.ndarray, targets: np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
@@ -46,9 +46,9 @@ class HardExamples:
     ) -> None:
         size = targets.square().mean(dim=(1, 2)).sqrt() + 1e-12
         self.odds = (1 - EVEN_SHARE) * size / size.mean() + EVEN_SHARE
-        self.tensors = inputs, targets, weights / self.odds[:, None, None]
+        self.tensors = [inputs, targets, weights / self.odds[:, None, None]]
         self.size = schedule.batch_size
-        self.count = schedule.max_batches or -(-len(inputs) // self.size)
+        self.count = schedule.max_batches or math.ceil(len(inputs) / self.size)
 
     def __len__(self) -> int:
         return self.count

@@ -1,5 +1,6 @@
-"""The closed-form parts of our own model: its samples, scaling, ridge filter and safety gain."""
+"""The closed-form parts of `cross_channel`: its samples, scaling, ridge filter and safety gain."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -27,20 +28,23 @@ def collect(
 ) -> tuple[Intervals, np.ndarray] | None:
     """Packet `number`'s intervals and their linear errors, or None if the flights have none.
 
+    The errors are (intervals, places, channels), where a place is a hidden sample's position.
     Each flight is thinned at every phase in turn, which multiplies the examples for free.
     """
     rng = np.random.default_rng(0)
-    phases = range(0, layout.factor, -(-layout.factor // MAX_PHASES))
+    phases = range(0, layout.factor, math.ceil(layout.factor / MAX_PHASES))
     values_per_row = MAX_INPUT_VALUES / sum(map(len, flights)) / len(phases)
     parts = []
     for flight, phase in product(flights, phases):
         sparse, truths = layout.thin(flight, phase)
-        if (seen := describe_intervals(sparse, layout, number, context)) is None:
+        seen = describe_intervals(sparse, layout, number, context)
+        if seen is None:
             continue
         errors = linear_errors(sparse.packets[number], truths[number], layout.factor)
         usable = np.flatnonzero(seen.regular & ~np.isnan(errors).all(axis=(1, 2)))
         most = 1 + int(values_per_row * len(flight) / seen.changes.shape[1])
-        if len(rows := rng.permutation(usable)[:most]):
+        rows = rng.permutation(usable)[:most]
+        if len(rows):
             parts.append((seen.changes[rows], seen.levels[rows], errors[rows]))
     if not parts:
         return None
@@ -99,6 +103,8 @@ def fit_ridge(
     Each split is inputs (intervals, inputs) and errors (intervals, places, channels).
     """
     inputs, errors = train
+    held_inputs, held_errors = validation
+    # One eigendecomposition solves the normal equations for every penalty.
     spectrum, basis = np.linalg.eigh(inputs.T @ inputs / len(inputs))
     moments = np.tensordot(basis.T, np.tensordot(inputs.T, np.nan_to_num(errors), 1), 1)
     moments /= (~np.isnan(errors)).sum(axis=0).clip(min=1)
@@ -109,7 +115,7 @@ def fit_ridge(
         ]
     )
     losses = [
-        np.nansum((np.tensordot(validation[0], weights, 1) - validation[1]) ** 2, axis=(0, 1))
+        np.nansum((np.tensordot(held_inputs, weights, 1) - held_errors) ** 2, axis=(0, 1))
         for weights in candidates
     ]
     best = np.argmin(losses, axis=0)
