@@ -35,7 +35,7 @@ class MergeModeSweep(Sweep):
         rule = (
             "As in the paper, the loss decides: here each network's lowest on validation data. "
             "Modes are compared seed by seed, with 95% intervals (Student's t). "
-            "A mode whose interval reaches zero ties with the best."
+            "A mode whose interval reaches zero ties with the best: these seeds cannot part them."
         )
         legend = "Means over seeds and components. Dashed lines read in one direction only."
         summary.sections = [
@@ -72,16 +72,19 @@ def _in_words(modes: list[str]) -> str:
 
 
 def _contests(outcomes: list[Outcome]) -> dict[str, Contest]:
-    """The jobs that read merge_mode, under a name for all else that sets them apart."""
-    merging = [outcome for outcome in outcomes if "merge_mode" in outcome.job.choices]
+    """The jobs that read merge_mode, named by model, data and whatever else sets them apart."""
+    by_model_and_data: dict[str, list[Outcome]] = {}
+    for outcome in outcomes:
+        choices = outcome.job.choices
+        if "merge_mode" in choices:
+            name = f"{choices['model']} on {choices['dataset']}"
+            by_model_and_data.setdefault(name, []).append(outcome)
     contests: dict[str, Contest] = {}
-    for labels, seeds in by_settings(merging):
-        choices = seeds[0].job.choices
-        name = f"{choices['model']} on {choices['dataset']}"
-        for setting, value in labels.items():
-            if setting not in ("model", "dataset", "merge_mode") and value is not None:
-                name += f", {setting}={value}"
-        contests.setdefault(name, {})[choices["merge_mode"]] = seeds
+    for name, alike in by_model_and_data.items():
+        for labels, seeds in by_settings(alike):
+            others = [f"{k}={v}" for k, v in labels.items() if k not in ("model", "merge_mode")]
+            contest = contests.setdefault(", ".join([name, *others]), {})
+            contest[seeds[0].job.choices["merge_mode"]] = seeds
     return contests
 
 
