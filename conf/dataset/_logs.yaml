@@ -1,7 +1,6 @@
 # The settings of message logs.
 defaults: [_period, _self_]
 validation_start: null  # by default the calendar is split 60/10/30
-test_start: null
 scheduled_reasons: [scheduled]  # these renew a part, but are no failure
 components: null  # by default, all with three or more failures to train on
 max_codes: 500  # the commonest; the others share one count

@@ -1,5 +1,5 @@
 # Your own flight recordings, as tables or DASHlink .mat files, and your removals.
-defaults: [own_series, _self_]
+defaults: [_files, _readings, _self_]
 _target_: aeroprog.studies.health_stage.datasets.own_flights.OwnFlights
 study: health_stage
 altitude: altitude  # the column's name

@@ -2,3 +2,5 @@
 defaults: [_files, _readings, _self_]
 _target_: aeroprog.studies.health_stage.datasets.own_series.OwnSeries
 study: health_stage
+missing_values: null  # numbers that mean "not measured", such as [-999]
+repeated_times: null  # rows of one asset and time: `average` them, or the cycles `restart` each life

@@ -45,6 +45,14 @@ def is_placeholder(times: pd.Series) -> pd.Series:
     return found
 
 
+def date_only(times: pd.Series, timezone: str | None) -> np.ndarray:
+    """Which times lack a time of day: those of a day on which all are at local midnight."""
+    if timezone is not None:
+        times = times.dt.tz_localize("UTC").dt.tz_convert(timezone).dt.tz_localize(None)
+    day = times.dt.floor("D")
+    return ~day.isin(day[times != day].unique()).to_numpy()
+
+
 def usual_range(times: pd.Series) -> tuple[pd.Timestamp, pd.Timestamp]:
     """The first and last time, leaving out the few that a long gap parts from all the others."""
     rows_by_day = times.dt.floor("D").value_counts().sort_index()

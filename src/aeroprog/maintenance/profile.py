@@ -57,11 +57,14 @@ class Profile:
         numbers = values[names].astype(float)
         return (numbers < low - margin) | (numbers > high + margin)
 
-    def sentinels(self, values: pd.DataFrame, units: pd.Series) -> dict[str, list[float]]:
+    def sentinels(
+        self, values: pd.DataFrame, units: pd.Series, repeated: bool = True
+    ) -> dict[str, list[float]]:
         """By column, the numbers that stand for "not measured".
 
         Each lies far from the range and from every other value, and is zero, or a code such as
-        -999, or comes up exactly in several units.
+        -999, or is `repeated` exactly in several units. Turn that off for values that units
+        may truly share, such as a year of build.
         """
         found = {}
         for name, far in self.outside(values).items():
@@ -73,7 +76,7 @@ class Profile:
             suspects = [
                 float(value)
                 for value, count in units_by_value.items()
-                if value == 0 or is_code(value) or count >= FLEET
+                if value == 0 or is_code(value) or (repeated and count >= FLEET)
             ]
             others = column[~column.isin(suspects)].dropna()
             isolated = _isolated(suspects, others, width)

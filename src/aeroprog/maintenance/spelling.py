@@ -1,4 +1,4 @@
-"""One spelling for each asset, where systems write it differently: T-07, T07 and T7."""
+"""One spelling for each asset and column, where systems write it differently: T-07, T07 and T7."""
 
 import re
 from collections import defaultdict
@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 import pandas as pd
 
 from aeroprog.errors import UserError, listing
+from aeroprog.tables.cells import key
 from aeroprog.tables.findings import Findings
 from aeroprog.tables.reader import fold
 
@@ -39,6 +40,16 @@ def match_assets(tables: Mapping[str, pd.DataFrame], findings: Findings) -> dict
 def spelled_like(ids: pd.Series, usual: Iterable[str]) -> pd.Series:
     """The ids, each in its `usual` spelling if it has one."""
     return _replaced(ids, respellings(ids.dropna().unique(), usual))
+
+
+def columns_like(table: pd.DataFrame, usual: list[str]) -> pd.DataFrame:
+    """The table, with each column in its `usual` spelling: "Asset Age" as asset_age."""
+    absent = {key(name): name for name in usual if name not in table}
+    changes = {}
+    for name in table.columns.difference(usual, sort=False):
+        if key(name) in absent:
+            changes[name] = absent.pop(key(name))
+    return table.rename(columns=changes)
 
 
 def respellings(ids: Iterable[str], usual: Iterable[str]) -> dict[str, str]:

@@ -22,7 +22,8 @@ from aeroprog.studies.health_stage.problem.splits import Units, split
 from aeroprog.studies.health_stage.problem.stages import Stages
 from aeroprog.studies.health_stage.study import HealthStage
 
-START, DAY = pd.Timestamp("2020-01-01"), pd.Timedelta(days=1)
+START = pd.Timestamp("2020-01-01")
+DAY = pd.Timedelta(days=1)
 SCHEDULE = Schedule(epochs=4, batch_size=16, learning_rate=0.02, one_cycle=True)
 GRU = MulticlassGru(seed=0, trainer=SCHEDULE, window=10, hidden_size=16, layers=2, dropout=0.1)
 MODELS = {
@@ -48,7 +49,10 @@ def study(protocol="forecast", unit="days"):
 
 def fleet(signal, assets=10):
     """Memoryless lives of 100 days. `wear` rises over the last 70; the others are noise."""
-    rng, day, series, removals = np.random.default_rng(0), np.arange(0, 600, 2), [], []
+    rng = np.random.default_rng(0)
+    day = np.arange(0, 600, 2)
+    series = []
+    removals = []
     for asset in (f"T{k:02}" for k in range(assets)):
         ends = np.ceil(rng.exponential(100, 40)).cumsum()
         wear = (70 - (ends[np.searchsorted(ends, day, "right")] - day)).clip(0) / 10
@@ -109,7 +113,8 @@ def test_rows_near_the_end_of_the_records_are_not_scored(trained):
 
 def test_stale_or_missing_data_is_unknown_and_a_new_asset_is_marked(trained):
     tables = fleet(2)
-    series, late = tables["series"], tables["series"]["time"] > START + 550 * DAY
+    series = tables["series"]
+    late = series["time"] > START + 550 * DAY
     series.loc[late & (series["asset"] == "T01"), "wear"] = np.nan
     series.loc[series["asset"] == "T04", "asset"] = "NEW"
     tables["series"] = series[~(late & (series["asset"] == "T00"))]
@@ -130,7 +135,8 @@ def test_stale_or_missing_data_is_unknown_and_a_new_asset_is_marked(trained):
 
 def test_a_longer_maintenance_log_does_not_move_the_test_period_off_the_readings():
     tables = fleet(2)
-    far = tables["removals"][:2].assign(time=pd.to_datetime(["2012-01-01", "2026-01-01"]))
+    months = pd.date_range("2012-01-01", "2026-01-01", freq="MS")
+    far = pd.DataFrame({"asset": "T00", "time": months, "component": "valve"})
     records = OwnSeries().read(tables | {"removals": pd.concat([tables["removals"], far])})
     # 70% of the way from a stage before day 0 to a stage after day 598.
     assert (
@@ -197,8 +203,10 @@ def test_each_side_is_a_unit_whose_indicator_is_its_own_minus_the_other():
     records = SimulatedB737(
         seed=0, signal=1, aircraft=1, years=2, flights=20, cruise_minutes=3
     ).load()
-    stages, means = Stages(length=50, count=7, unit="days", cap=300), records.tables["indicators"]
-    left, right = means["left flow climb"], means["right flow climb"]
+    stages = Stages(length=50, count=7, unit="days", cap=300)
+    means = records.tables["indicators"]
+    left = means["left flow climb"]
+    right = means["right flow climb"]
     for difference, expected in [(True, [left - right, right - left]), (False, [left, right])]:
         lives = Units(by_side=True, difference=difference).lives(records, stages)
         np.testing.assert_allclose(lives.indicators["flow climb"], pd.concat(expected))
@@ -206,8 +214,10 @@ def test_each_side_is_a_unit_whose_indicator_is_its_own_minus_the_other():
 
 
 def test_cmapss_is_scaled_by_condition_and_tested_on_nasas_split(tmp_path):
-    (folder := tmp_path / "cmapss").mkdir()
-    cycle, engine = np.tile(np.arange(1, 81), 5), np.repeat(np.arange(1, 6), 80)
+    folder = tmp_path / "cmapss"
+    folder.mkdir()
+    cycle = np.tile(np.arange(1, 81), 5)
+    engine = np.repeat(np.arange(1, 6), 80)
     altitude = np.where(cycle % 2, 0.002, 41.998)
     table = np.column_stack([engine, cycle, *[altitude] * 3, *[cycle + 100 * altitude] * 21])
     for name, values in {"train": table, "test": table[:160], "RUL": [5, 130]}.items():

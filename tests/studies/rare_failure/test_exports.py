@@ -8,8 +8,10 @@ import aeroprog
 from aeroprog.config.composer import Composer
 from aeroprog.core.journal import Journal
 from aeroprog.errors import UserError
+from aeroprog.maintenance.profile import Profile
 from aeroprog.runs.build import build_dataset, build_model, build_study
 from aeroprog.settings import Horizon
+from aeroprog.studies.rare_failure.problem import comparison
 from aeroprog.studies.rare_failure.problem.audit import audit
 from aeroprog.studies.rare_failure.problem.features import Features
 from aeroprog.studies.rare_failure.problem.splits import split
@@ -45,7 +47,8 @@ def warnings(tables):
 
 @pytest.fixture(scope="module", params=["legs", "days"])
 def model(request, run, tmp_path_factory):
-    folder, tables = tmp_path_factory.mktemp("log"), fleet()
+    folder = tmp_path_factory.mktemp("log")
+    tables = fleet()
     if request.param == "days":
         del tables["legs"]
         tables["removals"] = table(FAILURES + 1, component="V")
@@ -113,6 +116,49 @@ def test_missing_removals_and_unwatched_components_are_on_the_page(model, tmp_pa
     assert "does not watch: W" in paths[-1].read_text()
 
 
+def test_removals_that_end_early_stop_predict_unless_the_user_vouches_for_them(model):
+    early = fleet() | {"removals": table(FAILURES[:8], component="V")}
+    with pytest.raises(UserError, match=r"removals end on 2020-03-20.*records_end=2020-07-18"):
+        model.predict(early)
+    assert model.predict(early, "2020-03-25").status.item() == "no alert"
+    assert model.predict(early, records_end="2020-07-13").status.item() == "no alert"
+
+
+def test_a_tail_is_one_aircraft_however_each_table_spells_it(tmp_path):
+    tables = {name: frame.assign(asset="T00") for name, frame in fleet().items()}
+    logs = read(tables | {"removals": tables["removals"].assign(asset="T-00")})
+    assert set(logs.tables["removals"].asset) == {"T00"}
+    features, _ = comparison.aligned(Features(True, ["a"], ["V"], [], ["T_00", "T01"]), logs)
+    assert features.assets == ["T00", "T01"]
+
+
+def test_attributes_are_compared_with_those_of_training():
+    tails = list("ABCDE")
+    trained = pd.DataFrame({"asset": tails, "asset_age": [3.0, 5, 8, 9, 12]})
+    features = Features(True, ["a"], ["V"], [("asset_age", None)], tails, Profile.of(trained))
+
+    def doubts(ages, tails=tails):
+        logs = read(fleet() | {"assets": pd.DataFrame({"asset": tails, "Asset Age": ages})})
+        found = comparison.attribute_doubts(*comparison.aligned(features, logs))
+        assert not logs.findings.warnings
+        return found
+
+    assert doubts([3, 5, 8, 9, 12]) == {}
+    assert doubts([40] * 5, tails=list("VWXYZ")) == {}
+    assert doubts([-999, 5, 8, 9, 12]) == {"A": "its asset_age is -999, which is no true value"}
+    with pytest.raises(UserError, match="asset_age runs from 36 to 144, but from 3"):
+        doubts([36, 60, 96, 108, 144])
+
+
+def test_lanl_has_the_nodes_of_two_systems_and_four_kinds_of_failure(public):
+    data_dir = public("lanl_failures").parent
+    job = Composer().job(["+experiment=ae_cnn_bgru_lanl", f"data_dir={data_dir}"])
+    tables = build_dataset(job).source()
+    assert len(tables["messages"]) == 9784
+    assert tables["messages"].asset.nunique() == 65
+    assert tables["removals"].component.value_counts().tolist() == [1217, 882, 457, 299]
+
+
 def test_a_resumed_network_goes_on_to_new_draws(tmp_path):
     def interrupt(what, share):
         if share == 0.75:
@@ -120,7 +166,8 @@ def test_a_resumed_network_goes_on_to_new_draws(tmp_path):
 
     brief = ["model=precursor_net", "trainer.epochs=4", "trainer.checkpoint=true"]
     job = Composer().job([*brief, "dataset=own_logs", "horizon.length=1"])
-    study, curves = build_study(job), []
+    study = build_study(job)
+    curves = []
     data = study.prepare(study.split(read(fleet())))
     with pytest.raises(SystemExit), Journal(interrupt, tmp_path).stage("fit"):
         build_model(job.settings).fit(data)

@@ -7,11 +7,13 @@ import pandas as pd
 
 from aeroprog.core.study import Forecast
 from aeroprog.errors import UserError, listing
+from aeroprog.maintenance.spelling import columns_like, spelled_like
 from aeroprog.reporting.page import Section
 from aeroprog.studies.health_stage.datasets.flights import SIDES
 from aeroprog.studies.health_stage.datasets.records import StageRecords
 from aeroprog.studies.health_stage.fitted import Fitted
-from aeroprog.studies.health_stage.problem.lives import UNIT, Lives, elapsed
+from aeroprog.studies.health_stage.problem.comparison import Norms
+from aeroprog.studies.health_stage.problem.lives import DAY, UNIT, Lives, elapsed
 from aeroprog.studies.health_stage.results import figures
 from aeroprog.tables.reader import fold
 
@@ -29,6 +31,9 @@ class StageForecast(Forecast):
         self.now = as_of or records.end  # None where time counts cycles
         lives = self._current_lives(as_of)
         inputs = fitted.features.transform(lives, records.cache)
+        self.norms = fitted.norms or Norms.from_scalers(fitted.features)
+        if self.now:
+            self.norms.require_removals(lives, records, fitted.stages, self.now)
         self.history = fitted.predict(inputs).assign(age=lives.rows["age"])
         self.units = self._latest(lives)
 
@@ -87,6 +92,7 @@ class StageForecast(Forecast):
         lives = self.fitted.units.lives(self.records, stages, before=just_after)
         if lives.rows.empty:
             raise UserError(f"There are no readings up to {as_of}. Choose a later --as-of.")
+        lives = Lives(lives.rows, columns_like(lives.indicators, self.fitted.features.names))
         latest_life = lives.rows.groupby(UNIT)["life"].transform("max")
         return lives.select(lives.rows["life"] == latest_life)
 
@@ -101,8 +107,8 @@ class StageForecast(Forecast):
         likeliest = pd.Series(answers[stages.columns].to_numpy().argmax(1), latest.index)
         table = latest[["time", "status"]].assign(stage=likeliest.where(known).astype("Int64"))
         table = table.join(answers).reset_index()
-        trained_assets = {fold(asset) for asset in self.fitted.assets}
-        table["new_asset"] = ~table["asset"].map(fold).isin(trained_assets)
+        trained = self.fitted.assets
+        table["new_asset"] = ~spelled_like(table["asset"], trained).isin(trained)
         return table.sort_values(["expected_life", *UNIT], na_position="first", ignore_index=True)
 
     def _roster(self) -> pd.MultiIndex:
@@ -131,6 +137,10 @@ class StageForecast(Forecast):
         seen = lives.rows["condition"].map(fold).isin(trained_conditions)
         only_unseen = recent.groupby(unit).any() & ~(recent & seen).groupby(unit).any()
         status[only_unseen] = "unknown: the column condition has no value seen in training"
+        doubts = self.norms.doubts(lives, self.records).groupby(unit).max()
+        status = status.mask(doubts != "", "unknown: " + doubts)
+        undated = self._is_of_unclear_life(last_reading.reindex(status.index))
+        status[undated] = "unknown: last read on the day of a removal that has no time of day"
         replaced = self._is_replaced(last_reading.reindex(status.index))
         return status.mask(replaced, "unknown: no reading since maintenance")
 
@@ -139,6 +149,15 @@ class StageForecast(Forecast):
             return elapsed(self.now - rows["time"]) <= self.records.stale_days
         latest = rows.groupby(UNIT)["time"].transform("max")
         return latest - rows["time"] <= self.fitted.stages.length
+
+    def _is_of_unclear_life(self, last_reading: pd.Series) -> pd.Series:
+        """Per unit, whether its last reading may be the old part's or the new one's."""
+        if not self.now:
+            return pd.Series(False, last_reading.index)
+        actions = self.fitted.units.actions(self.records)
+        actions = actions[actions["date_only"] & (actions["time"] <= self.now)]
+        last_day = actions.groupby(UNIT)["time"].max().reindex(last_reading.index)
+        return last_reading < last_day + DAY
 
     def _is_replaced(self, last_reading: pd.Series) -> pd.Series:
         """Per unit, whether there was maintenance after its last reading."""

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from aeroprog.core.model import AnyModel
+from aeroprog.studies.health_stage.problem.comparison import Norms
 from aeroprog.studies.health_stage.problem.features import Features, Inputs
 from aeroprog.studies.health_stage.problem.preparation import Data
 from aeroprog.studies.health_stage.problem.splits import Units
@@ -42,6 +43,7 @@ class Fitted:
     features: Features
     model: Trained
     assets: list[str]  # of the training period
+    norms: Norms | None = None  # a model of format 1 has none
 
     def predict(self, inputs: Inputs) -> pd.DataFrame:
         """A row per reading: asset, side, time, each stage's probability and the expected life."""

@@ -12,6 +12,8 @@ CLASSES = {
     "FittedGru": "aeroprog.studies.health_stage.models.multiclass_gru.FittedGru",
     "FittedMixture": "aeroprog.studies.health_stage.models.life_mixture.FittedMixture",
     "HealthStage": "aeroprog.studies.health_stage.study.HealthStage",
+    "HustCells": "aeroprog.studies.health_stage.datasets.public.HustCells",
+    "Norms": "aeroprog.studies.health_stage.problem.comparison.Norms",
     "OwnFlights": "aeroprog.studies.health_stage.datasets.own_flights.OwnFlights",
     "OwnSeries": "aeroprog.studies.health_stage.datasets.own_series.OwnSeries",
     "SimulatedB737": "aeroprog.studies.health_stage.datasets.own_flights.SimulatedB737",

@@ -15,6 +15,7 @@ from aeroprog.studies.health_stage.answer import StageForecast
 from aeroprog.studies.health_stage.datasets.records import StageRecords
 from aeroprog.studies.health_stage.fitted import Fitted, Model
 from aeroprog.studies.health_stage.problem import audit, preparation, splits
+from aeroprog.studies.health_stage.problem.comparison import Norms
 from aeroprog.studies.health_stage.problem.preparation import Data
 from aeroprog.studies.health_stage.problem.splits import Split
 from aeroprog.studies.health_stage.problem.stages import Stages
@@ -42,7 +43,8 @@ class HealthStage(Study[Split, Data, Fitted]):
 
     def fit(self, model: Model, data: Data) -> Fitted:
         assets = sorted({*data.train.rows["asset"], *data.validation.rows["asset"]})
-        return Fitted(data.stages, data.split.units, data.features, model.fit(data), assets)
+        norms = Norms.of(data.split.train, data.features.names)
+        return Fitted(data.stages, data.split.units, data.features, model.fit(data), assets, norms)
 
     def validation_score(self, fitted: Fitted, data: Data) -> float:
         table = fitted.predict(data.validation).join(data.validation_truth())

@@ -1,6 +1,7 @@
 """The watch list: each aircraft's risk per component after its latest step."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -12,6 +13,7 @@ from aeroprog.reporting.page import Section
 from aeroprog.settings import Horizon
 from aeroprog.studies.rare_failure.datasets.own import LogRecords
 from aeroprog.studies.rare_failure.fitted import Fitted
+from aeroprog.studies.rare_failure.problem import comparison
 from aeroprog.studies.rare_failure.problem.features import Steps
 from aeroprog.studies.rare_failure.problem.staleness import staleness
 from aeroprog.studies.rare_failure.problem.timeline import Timeline, lay_out, times_of
@@ -41,12 +43,13 @@ class WatchList(Forecast):
     def __init__(
         self, fitted: Fitted, logs: LogRecords, as_of: pd.Timestamp, horizon: Horizon
     ) -> None:
-        self.fitted = fitted
+        features, logs = comparison.aligned(fitted.features, logs)
+        self.fitted = replace(fitted, features=features)
         self.as_of = as_of
         self.horizon = fitted.reach(horizon)
-        features = fitted.features
         if features.by_leg and "legs" not in logs.tables:
             raise UserError("This model counts legs, so it needs the table 'legs'. Add that file.")
+        comparison.require_removals(logs, as_of)
         timeline = lay_out(logs, as_of, features.by_leg, guarded=True)
         steps = features.transform(timeline, logs)
         self.table = self._watch_list(timeline, steps, self._fleet(timeline, logs))
@@ -59,6 +62,8 @@ class WatchList(Forecast):
         if logs.settings.stale_days is not None:
             limits = dict.fromkeys(limits, logs.settings.stale_days)
         fleet = staleness(timeline, self.as_of, limits)
+        doubts = pd.Series(comparison.attribute_doubts(self.fitted.features, logs), dtype="str")
+        fleet["unknown"] = doubts.reindex(fleet.index).fillna(fleet["unknown"])
         listed = [*logs.tables.get("assets", {"asset": []})["asset"], *self.fitted.features.assets]
         # The last spelling of a name wins: the log's, else the assets table's, else training's.
         names = {fold(name): name for name in [*reversed(listed), *timeline.assets]}
@@ -184,7 +189,9 @@ class WatchList(Forecast):
         alert_table = [alerts] if len(alerts) else []
         sections = [Section("Alerts", lead, *self.caveats, *alert_table)]
         if len(unknown):
-            why = "Their data is stale or missing. That does not mean that they are healthy."
+            why = (
+                "Their data is stale, missing or faulty. That does not mean that they are healthy."
+            )
             sections.append(Section("Unknown", why, unknown))
         replaced = by_status["replaced"][["asset", "component"]]
         if len(replaced):

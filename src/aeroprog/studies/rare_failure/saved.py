@@ -13,6 +13,7 @@ CLASSES = {
     "AzurePdm": "aeroprog.studies.rare_failure.datasets.public.AzurePdm",
     "Features": "aeroprog.studies.rare_failure.problem.features.Features",
     "Fitted": "aeroprog.studies.rare_failure.fitted.Fitted",
+    "LanlFailures": "aeroprog.studies.rare_failure.datasets.public.LanlFailures",
     "OwnLogs": "aeroprog.studies.rare_failure.datasets.own.OwnLogs",
     "RareFailure": "aeroprog.studies.rare_failure.study.RareFailure",
     "SimulatedLogs": "aeroprog.studies.rare_failure.datasets.own.SimulatedLogs",

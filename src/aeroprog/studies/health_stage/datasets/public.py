@@ -1,5 +1,6 @@
-"""Public data: NASA's C-MAPSS turbofans."""
+"""Public data: NASA's C-MAPSS turbofans, and the HUST lithium cells."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar, Literal
@@ -24,8 +25,20 @@ FD001 = Download(
         "RUL_FD001.txt": "ac81721ae8df4627c06b5f83e8ac02bf94a602713340bdf5cf02275054259733",
     },
 )
+# NASA's own files differ from that copy in their spacing, so the numbers have checksums too.
+FD001_NUMBERS = {
+    "train_FD001.txt": "67cddae6022259051186f8e07ff6a6e4dd6c9c43465ca928fb787eb0e23e5e5a",
+    "test_FD001.txt": "f2e1fccd6ac174e0d18f511871035b757cc992927014dfec820f24108e5133c8",
+    "RUL_FD001.txt": "da1da25e3a16a0b5cda952e87d2b64f6ac224823fd88e095722dd068bb2f7201",
+}
 NASA = "https://data.nasa.gov/dataset/cmapss-jet-engine-simulated-data"
 CMAPSS_LIFE_CAP = 125  # the convention of the literature on this data
+
+HUST_URL = (
+    "https://raw.githubusercontent.com/wang-fujin/PINN4SOH/"
+    "bf7a93148de6a7e249c1b053bd60fe3c9a3dc1f0/data/HUST%20data/"
+)
+HUST_EVERY = 5  # cycles between the readings that are kept
 
 
 @dataclass(kw_only=True)
@@ -42,7 +55,8 @@ class Cmapss(OwnSeries):
         names = (f"{part}_{self.subset}.txt" for part in ("train", "test", "RUL"))
         paths = [Path(self.data_dir) / FD001.folder / name for name in names]
         if self.subset == "FD001":
-            paths = FD001.fetch(self.data_dir)
+            needed = {path.name: FD001.sha256[path.name] for path in paths if not _is_fd001(path)}
+            replace(FD001, sha256=needed).fetch(self.data_dir)
         for path in paths:
             if not path.is_file():
                 raise UserError(f"{path} is needed. Take it from the archive at {NASA}.")
@@ -50,7 +64,8 @@ class Cmapss(OwnSeries):
 
     def source(self) -> Source:
         paths = self.files()
-        train, test = _engines(paths[0], "train"), _engines(paths[1], "test")
+        train = _engines(paths[0], "train")
+        test = _engines(paths[1], "test")
         series = pd.concat([train, test], ignore_index=True)
         failures = series.groupby("asset", sort=False)["time"].max()
         beyond = _numbers(paths[2], 1)[:, 0]
@@ -61,10 +76,54 @@ class Cmapss(OwnSeries):
 
     def read(self, source: Source) -> StageRecords:
         """A folder with NASA's test file stands for a fleet in service."""
-        if isinstance(source, Path) and (path := source / f"test_{self.subset}.txt").is_file():
+        test_file = f"test_{self.subset}.txt"
+        if isinstance(source, Path) and (source / test_file).is_file():
             removals = pd.DataFrame(columns=["asset", "time", "component"])
-            source = {"series": _engines(path, "test"), "removals": removals}
+            source = {"series": _engines(source / test_file, "test"), "removals": removals}
         return replace(super().read(source), life_cap=CMAPSS_LIFE_CAP)
+
+
+@dataclass(kw_only=True)
+class HustCells(OwnSeries):
+    """Real cells, with 16 features of each charge. A cell fails on its last recorded cycle."""
+
+    origin: ClassVar[Origin] = "public"
+    credit: ClassVar[str] = (
+        "The HUST cells of Ma et al. (2022), with features by Wang et al. (2024)"
+    )
+
+    data_dir: str
+    capacity: bool = True  # whether the capacity is an indicator
+
+    def files(self) -> list[Path]:
+        lines = Path(__file__).with_name("hust_cells.sha256").read_text().splitlines()
+        sha256 = {name: checksum for checksum, name in map(str.split, lines)}
+        return Download("hust_cells", HUST_URL, sha256).fetch(self.data_dir)
+
+    def source(self) -> Source:
+        cells = pd.concat(map(_cell, self.files()), ignore_index=True)
+        failures = cells.groupby("asset", as_index=False)["time"].max()
+        series = cells[cells["time"] % HUST_EVERY == 0]
+        if not self.capacity:
+            series = series.drop(columns="capacity")
+        return {"series": series, "removals": failures.assign(component="cell")}
+
+
+def _cell(path: Path) -> pd.DataFrame:
+    """The test cells are the fourth and eighth of each batch. Batch 5 ends with its seventh."""
+    table = pd.read_csv(path)
+    is_test = path.stem.endswith(("-4", "-8")) or path.stem == "5-7"
+    return table.assign(
+        asset=f"cell {path.stem}", time=table.index + 1, split="test" if is_test else "train"
+    )
+
+
+def _is_fd001(path: Path) -> bool:
+    """Whether a file is there, and holds the published numbers in any spacing."""
+    if not path.is_file():
+        return False
+    values = _numbers(path, 1 if path.name.startswith("RUL") else 26)
+    return hashlib.sha256(values.astype("<f8").tobytes()).hexdigest() == FD001_NUMBERS[path.name]
 
 
 def _engines(path: Path, split: str) -> pd.DataFrame:

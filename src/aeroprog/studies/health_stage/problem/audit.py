@@ -5,6 +5,7 @@ import pandas as pd
 from aeroprog.core.study import Audit
 from aeroprog.errors import listing
 from aeroprog.maintenance.coverage import uncovered
+from aeroprog.studies.health_stage.datasets.records import StageRecords
 from aeroprog.studies.health_stage.problem.lives import elapsed
 from aeroprog.studies.health_stage.problem.splits import Split, scoreable
 from aeroprog.studies.health_stage.problem.stages import Stages
@@ -14,15 +15,14 @@ FEW_REMOVALS = 10
 
 def usable(split: Split) -> pd.DataFrame:
     """Per split, the readings whose stage can be scored, and the removals that they precede."""
-    records, stages = split.records, split.stages
     parts = {
         "training": (split.train.rows, None),
         "validation": (split.validation.rows, split.test_start),
-        "test": (split.history.rows[split.is_test], records.end),
+        "test": (split.history.rows[split.is_test], split.records.end),
     }
     counts = []
     for name, (rows, end) in parts.items():
-        stage = scoreable(rows, stages, end)["stage"]
+        stage = scoreable(rows, split.stages, end)["stage"]
         counts.append(
             {
                 "split": name,
@@ -57,15 +57,30 @@ def shortfall(counts: pd.DataFrame, stages: Stages) -> str | None:
 
 
 def audit(split: Split) -> Audit:
-    records, stages, counts = split.records, split.stages, usable(split)
-    warnings = [problem] if (problem := shortfall(counts, stages)) else []
+    counts = usable(split)
+    problem = shortfall(counts, split.stages)
+    warnings = [problem] if problem else []
+    if split.hindsight:
+        warnings.append(
+            f"These columns tell when the removal comes, so they are not used: "
+            f"{listing(split.hindsight)}. If one was really measured at the time, name it in "
+            "dataset.trusted_indicators."
+        )
     warnings += [
         f"The {name} data has {removals} usable removals: too few to conclude anything."
         for name, removals in zip(counts["split"], counts["removals"], strict=True)
         if removals < FEW_REMOVALS
     ]
-    readings, log = records.tables["readings"], records.tables["removals"]
-    if strangers := sorted({*log["asset"]} - {*readings["asset"]}):
+    return Audit(counts, warnings + _gaps(split.records, split.stages))
+
+
+def _gaps(records: StageRecords, stages: Stages) -> list[str]:
+    """Assets and stretches of time that one table has and the other lacks."""
+    readings = records.tables["readings"]
+    log = records.tables["removals"]
+    warnings = []
+    strangers = sorted(set(log["asset"]) - set(readings["asset"]))
+    if strangers:
         warnings.append(f"These assets have removals but no readings: {listing(strangers)}.")
     gaps = elapsed(readings.groupby("asset")["time"].diff()) > stages.length
     if gaps.any():
@@ -76,4 +91,4 @@ def audit(split: Split) -> Audit:
     if records.end is not None:
         times = readings["time"]
         warnings += uncovered(log["time"], times.min(), times.max(), stages.length)
-    return Audit(counts, warnings)
+    return warnings

@@ -24,8 +24,11 @@ class Lives:
     indicators: pd.DataFrame  # numeric, NaN where not measured
 
     def select(self, keep: np.ndarray | pd.Series) -> "Lives":
-        rows, indicators = self.rows[keep], self.indicators[keep]
-        return Lives(rows.reset_index(drop=True), indicators.reset_index(drop=True))
+        rows = self.rows[keep].reset_index(drop=True)
+        return Lives(rows, self.indicators[keep].reset_index(drop=True))
+
+    def without(self, indicators: list[str]) -> "Lives":
+        return Lives(self.rows, self.indicators.drop(columns=indicators))
 
     def lengths(self) -> tuple[np.ndarray, np.ndarray]:
         """Each life's length, and whether a removal ended it."""
@@ -87,7 +90,8 @@ def cut_into_lives(
     )
     rows = rows.sort_values([*UNIT, "time"], ignore_index=True)
     times = rows.groupby(UNIT)["time"]
-    start, observed = rows["start"].fillna(times.transform("min")), times.transform("max")
+    start = rows["start"].fillna(times.transform("min"))
+    observed = times.transform("max")
     if end is not None:
         observed = (observed + silence_days * DAY).clip(upper=end)
     table = rows[[*UNIT, "time", "condition"]].assign(

@@ -7,6 +7,7 @@ import pandas as pd
 
 from aeroprog.errors import UserError
 from aeroprog.studies.health_stage.problem.audit import shortfall, usable
+from aeroprog.studies.health_stage.problem.comparison import refuse_codes
 from aeroprog.studies.health_stage.problem.features import Features, Inputs
 from aeroprog.studies.health_stage.problem.splits import Split, scoreable
 from aeroprog.studies.health_stage.problem.stages import UNKNOWN, Stages
@@ -48,6 +49,8 @@ def prepare(split: Split, paper: bool, seed: int) -> Data:
     problem = shortfall(usable(split), split.stages)
     if problem:
         raise UserError(problem)
+    if not split.records.paired and not split.records.sentinels_are_given:
+        refuse_codes(split.train)
     cache = split.records.cache
     features = Features.fit(split.train, split.records.features, split.stages, paper, seed, cache)
     train = features.transform(split.train, cache)

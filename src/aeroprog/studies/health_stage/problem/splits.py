@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from aeroprog.errors import UserError
+from aeroprog.maintenance.calendar import day_at
 from aeroprog.studies.health_stage.datasets.flights import SIDES
 from aeroprog.studies.health_stage.datasets.records import StageRecords
+from aeroprog.studies.health_stage.problem.hindsight import hindsight_indicators
 from aeroprog.studies.health_stage.problem.lives import (
     DAY,
     Lives,
@@ -40,29 +42,34 @@ class Units:
         """The lives as they were known just `before` a time, or at the end of the records."""
         if records.stop:
             raise UserError(records.stop)
-        readings, indicators = (
-            records.tables["readings"].assign(side=""),
-            records.tables["indicators"],
-        )
+        readings = records.tables["readings"].assign(side="")
+        indicators = records.tables["indicators"]
         if records.paired:
-            left, right, both = (
-                indicators.filter(regex=f"^{side} ").rename(columns=lambda c: c.split(" ", 1)[1])
-                for side in (*SIDES, "both")
-            )
-            if self.by_side:
-                readings = pd.concat(
-                    [readings.assign(side=side) for side in SIDES], ignore_index=True
-                )
-                own = [left - right, right - left] if self.difference else [left, right]
-                indicators = pd.concat([side.join(both) for side in own], ignore_index=True)
-            elif self.difference:
-                indicators = (left - right).join(both)
+            indicators = self._from_pairs(indicators)
+        if records.paired and self.by_side:
+            readings = pd.concat([readings.assign(side=side) for side in SIDES], ignore_index=True)
         actions = self.actions(records)
         if before is not None:
             known = readings["time"] < before
-            readings, indicators = readings[known], indicators[known]
+            readings = readings[known]
+            indicators = indicators[known]
             actions = actions[actions["time"] < before]
         return cut_into_lives(readings, indicators, actions, before or records.end, stages.length)
+
+    def _from_pairs(self, indicators: pd.DataFrame) -> pd.DataFrame:
+        """The units' indicators. By side, all the left rows come before all the right ones."""
+        left = _of_side(indicators, "left")
+        right = _of_side(indicators, "right")
+        both = _of_side(indicators, "both")
+        if not self.by_side:
+            return (left - right).join(both) if self.difference else indicators
+        own = [left - right, right - left] if self.difference else [left, right]
+        return pd.concat([side.join(both) for side in own], ignore_index=True)
+
+
+def _of_side(indicators: pd.DataFrame, side: str) -> pd.DataFrame:
+    columns = indicators.filter(regex=f"^{side} ")
+    return columns.rename(columns=lambda name: name.removeprefix(f"{side} "))
 
 
 @dataclass(frozen=True)
@@ -77,18 +84,16 @@ class Split:
     history: Lives  # the test rows, with the earlier readings since the last removal
     is_test: np.ndarray  # over the rows of `history`
     test_start: pd.Timestamp | None  # None where time counts cycles, and assets are held out
+    hindsight: list[str]  # the indicators that are left out, as they give the removal away
 
 
 def split(records: StageRecords, stages: Stages) -> Split:
-    test_start, log = None, records.tables["removals"]
-    if records.start and records.end:
-        # A maintenance log often runs for years before or after the readings.
-        times, stage = records.tables["readings"]["time"], stages.length * DAY
-        first, last = max(records.start, times.min() - stage), min(records.end, times.max() + stage)
-        by_share = last - records.test_share * (last - first)
-        test_start = records.test_start or by_share.floor("D")
+    test_start = _test_start(records, stages)
+    log = records.tables["removals"]
+    if test_start is not None:
         log = log[log["time"] < test_start]
-    units = Units(records.paired and bool(log["side"].ne("").any()), records.features.difference)
+    by_side = records.paired and bool(log["side"].ne("").any())
+    units = Units(by_side, records.features.difference)
     lives = units.lives(records, stages)
     if test_start is None:
         tested = lives.rows["asset"].isin(_test_assets(records))
@@ -96,25 +101,44 @@ def split(records: StageRecords, stages: Stages) -> Split:
     else:
         tested = lives.rows["time"] >= test_start
         past = units.lives(records, stages, before=test_start)
+    hindsight = hindsight_indicators(past, records.trusted)
+    past = past.without(hindsight)
+    lives = lives.without(hindsight)
+
     assets = past.rows["asset"].unique()
     held_out = past.rows["asset"].isin(assets[::-VALIDATE_EVERY])
     involved = tested.groupby(failure_intervals(lives.rows)).transform("any")
     return Split(
-        records,
-        stages,
-        units,
-        past.select(~held_out),
-        past.select(held_out),
-        lives.select(involved),
-        tested[involved].to_numpy(),
-        test_start,
+        records=records,
+        stages=stages,
+        units=units,
+        train=past.select(~held_out),
+        validation=past.select(held_out),
+        history=lives.select(involved),
+        is_test=tested[involved].to_numpy(),
+        test_start=test_start,
+        hindsight=hindsight,
     )
+
+
+def _test_start(records: StageRecords, stages: Stages) -> pd.Timestamp | None:
+    """None where time counts cycles."""
+    if records.start is None or records.end is None:
+        return None
+    if records.test_start is not None:
+        return records.test_start
+    # A maintenance log often runs for years before or after the readings.
+    times = records.tables["readings"]["time"]
+    first = max(records.start, times.min() - stages.length * DAY)
+    last = min(records.end, times.max() + stages.length * DAY)
+    return day_at(first, last, 1 - records.test_share)
 
 
 def _test_assets(records: StageRecords) -> pd.Series:
     """Those marked "test" in the column `split`, or else the last in name order."""
     readings = records.tables["readings"]
-    if (marked := readings["split"].str.lower() == "test").any():
+    marked = readings["split"].str.lower() == "test"
+    if marked.any():
         return readings.loc[marked, "asset"]
     assets = readings["asset"].drop_duplicates()
     return assets.tail(max(1, round(records.test_share * len(assets))))
@@ -125,7 +149,8 @@ def scoreable(rows: pd.DataFrame, stages: Stages, end: pd.Timestamp | None) -> p
 
     Near the end of the records only early removals are known, so all of those rows are left out.
     """
-    remaining, removed = rows["remaining"], rows["removed"]
+    remaining = rows["remaining"]
+    removed = rows["removed"]
     stage = pd.Series(known_stage(stages.possible_for(rows)), rows.index)
     known = stage != UNKNOWN
     if end is not None:

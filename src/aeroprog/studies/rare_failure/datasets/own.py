@@ -8,10 +8,14 @@ import pandas as pd
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from aeroprog.core.dataset import Origin, Records
-from aeroprog.errors import UserError, listing
+from aeroprog.errors import UserError
+from aeroprog.maintenance.calendar import Cuts, cut_calendar
+from aeroprog.maintenance.coverage import removals_begin
 from aeroprog.maintenance.dataset import DatedDataset
+from aeroprog.maintenance.spelling import match_assets
 from aeroprog.studies.rare_failure.datasets.simulator import START, simulate
 from aeroprog.tables.dates import read_moment
+from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Layout, Source
 from aeroprog.tables.reader import Reader
 
@@ -21,8 +25,6 @@ LAYOUTS = {
     "legs": Layout({"asset": "id", "time": "time"}),
     "assets": Layout({"asset": "id"}, others="any"),
 }
-# Databases write 1900-01-01, 1970-01-01 or 9999-12-31 for a date that they do not have.
-REAL_TIMES = pd.Timestamp("1970-01-02"), pd.Timestamp("2200-01-01")
 
 
 @dataclass(kw_only=True)
@@ -36,6 +38,10 @@ class LogRecords(Records):
     test_start: pd.Timestamp
     settings: "OwnLogs"
 
+    @property
+    def cuts(self) -> Cuts:
+        return Cuts(self.train_start, self.validation_start, self.test_start)
+
 
 @dataclass(kw_only=True)
 class OwnLogs(DatedDataset):
@@ -44,7 +50,6 @@ class OwnLogs(DatedDataset):
     adjustable = DatedDataset.adjustable | {"stale_days"}
 
     validation_start: str | None = None
-    test_start: str | None = None
     components: list[str] | None = None
     max_codes: Annotated[int, Field(gt=0, le=5000)] = 500
     removal_hours: NonNegativeFloat = 2.0
@@ -53,14 +58,15 @@ class OwnLogs(DatedDataset):
 
     def read(self, source: Source) -> LogRecords:
         reader = Reader(source, LAYOUTS, self)
-        needed = ["messages", "removals"]
-        tables = {n: reader.table(n) for n in LAYOUTS if n in needed or reader.has(n)}
-        for name in ("messages", "removals", "legs"):
-            if name in tables:
-                odd = ~tables[name].time.between(*REAL_TIMES)
-                tables[name] = reader.reject(name, tables[name], odd, "has a placeholder date")
+        tables = {name: reader.table(name) for name in ("messages", "removals")}
+        if reader.has("legs"):
+            tables["legs"] = reader.table("legs")
+        tables = self.with_sound_dates(reader, tables)
         if tables["messages"].empty:
             raise UserError("The table 'messages' has no rows. Export it again.")
+        if reader.has("assets"):
+            tables["assets"] = reader.table("assets")
+        tables = match_assets(tables, reader.findings)
         if "assets" in tables:
             again = tables["assets"].asset.duplicated(keep=False)
             tables["assets"] = reader.reject(
@@ -68,44 +74,40 @@ class OwnLogs(DatedDataset):
             )
         removals = tables["removals"]
         reasons = removals.get("reason", pd.Series("", removals.index))
-        tables["removals"] = removals.assign(failure=~self.is_scheduled(reasons))
-        if "reason" in removals and len(
-            counts := reasons[tables["removals"].failure].value_counts()
-        ):
-            reader.findings.notes.append(
-                f"These reasons count as failures: {listing(sorted(counts.index))}. "
-                "dataset.scheduled_reasons lists those that do not."
-            )
-        start, end = self.period(*(tables[n].time for n in ("messages", "legs") if n in tables))
-        return self._split(Records(tables=tables, findings=reader.findings, start=start, end=end))
+        tables["removals"] = removals.assign(failure=~self.is_scheduled(reasons, reader.findings))
+        logged = [tables[name].time for name in ("messages", "legs") if name in tables]
+        start, end = self.period(*logged)
+        return self._with_cuts(tables, reader.findings, start, end)
 
-    def _split(self, records: Records) -> LogRecords:
-        """By calendar, 60/10/30, unless the settings give dates."""
-        assert records.start is not None and records.end is not None
-        start = records.start
-        if self.records_start is None and "removals" in records.tables:
-            start = _removals_begin(records.tables["removals"].time, start, records.end)
-        span = records.end - start
-        test = read_moment(self.test_start, "dataset.test_start", self)
-        test = test or (start + 0.7 * span).round("D")
-        validation = read_moment(self.validation_start, "dataset.validation_start", self)
-        validation = validation or (start + (test - start) / 7 * 6).round("D")
-        dates = {"train_start": start, "validation_start": validation, "test_start": test}
-        return LogRecords(**vars(records), **dates, settings=self)
-
-
-def _removals_begin(times: pd.Series, start: pd.Timestamp, end: pd.Timestamp) -> pd.Timestamp:
-    """`start`, unless removals were plainly not recorded yet: those steps would pass as healthy.
-
-    That is when the wait for the first is over three times that for the next ten.
-    """
-    days = times[times <= end].dt.floor("D").drop_duplicates().nsmallest(11).tolist()
-    late = len(days) == 11 and days[0] - start > 3 * (days[-1] - days[0])
-    return days[0] if late else start
+    def _with_cuts(
+        self,
+        tables: dict[str, pd.DataFrame],
+        findings: Findings,
+        start: pd.Timestamp,
+        end: pd.Timestamp,
+    ) -> LogRecords:
+        """Training starts with the removals, if the messages begin long before them."""
+        train_start = start
+        if self.records_start is None and "removals" in tables:
+            train_start = removals_begin(tables["removals"].time, start, end)
+        validation_start = read_moment(self.validation_start, "dataset.validation_start", self)
+        cuts = cut_calendar(train_start, end, self.given_test_start, validation_start, nearest=True)
+        return LogRecords(
+            tables=tables,
+            findings=findings,
+            start=start,
+            end=end,
+            train_start=cuts.train_start,
+            validation_start=cuts.validation_start,
+            test_start=cuts.test_start,
+            settings=self,
+        )
 
 
 @dataclass(kw_only=True)
 class SimulatedLogs(OwnLogs):
+    """A simulated fleet, read as an export would be."""
+
     origin: ClassVar[Origin] = "simulated"
 
     shares: dict[str, Annotated[float, Field(gt=0, le=0.2)]]
@@ -116,8 +118,9 @@ class SimulatedLogs(OwnLogs):
     seed: int
 
     def source(self) -> Source:
-        size = self.aircraft, self.years, self.legs_per_day
-        return simulate(self.shares, *size, self.signal, self.seed)
+        return simulate(
+            self.shares, self.aircraft, self.years, self.legs_per_day, self.signal, self.seed
+        )
 
 
 @dataclass(kw_only=True)
@@ -145,4 +148,4 @@ class ToySequences(OwnLogs):
                 "label": (summed.cumsum(1) > self.length / 4).ravel(),
             }
         )
-        return self._split(Records(tables={"sequences": table}, start=START, end=table.time.max()))
+        return self._with_cuts({"sequences": table}, Findings(), START, table.time.max())

@@ -34,30 +34,18 @@ def simulate(
 ) -> dict[str, pd.DataFrame]:
     """`shares` gives each component's share of legs that lie within ten of its failure."""
     rng = np.random.default_rng(seed)
+    days = round(years * 365.25)
     # Precursors are ordinary codes of middling frequency, which healthy aircraft also log.
     precursors = rng.permutation(np.arange(10, 90))[: 4 * len(shares)].reshape(-1, 4)
-    parts: dict[str, list[pd.DataFrame]] = {n: [] for n in ("legs", "messages", "removals")}
     tails = [f"AC{number:03}" for number in range(1, aircraft + 1)]
-    for tail in tails:
-        departures = _departures(rng, round(years * 365.25), legs_per_day)
-        legs, gaps = len(departures), np.diff(departures, append=departures[-1] + 1).clip(max=0.5)
-        leg, code = _routine_messages(rng, legs)
-        logged = [(departures[leg] + gaps[leg] * rng.uniform(0.02, 0.4, len(leg)), code)]
-        for index, (component, share) in enumerate(shares.items()):
-            ends, failed = _lives(rng, legs, WARNING_LEGS / share, signal)
-            removed = departures[ends] + 0.9 * gaps[ends]
-            reason = np.where(failed, "unscheduled", "scheduled")
-            rows = {"asset": tail, "time": removed, "component": component, "reason": reason}
-            parts["removals"].append(pd.DataFrame(rows))
-            # Mechanics' tests set off a message of their own, minutes before the sign-off.
-            logged.append((removed - 0.01, np.full(len(ends), CODES + index)))
-            warnings = _warnings(rng, legs, ends[failed], share)
-            leg, code = _precursor_messages(rng, warnings, precursors[index], signal)
-            logged.append((departures[leg] + gaps[leg] * rng.uniform(0.02, 0.4, len(leg)), code))
-        days, code = map(np.concatenate, zip(*logged, strict=True))
-        parts["messages"].append(pd.DataFrame({"asset": tail, "time": days, "code": code}))
-        parts["legs"].append(pd.DataFrame({"asset": tail, "time": departures}))
-    tables = {name: pd.concat(frames, ignore_index=True) for name, frames in parts.items()}
+    fleet = [
+        _one_aircraft(rng, tail, _departures(rng, days, legs_per_day), shares, precursors, signal)
+        for tail in tails
+    ]
+    tables = {
+        name: pd.concat([one[name] for one in fleet], ignore_index=True)
+        for name in ("legs", "messages", "removals")
+    }
     names = pd.Series([f"M{number:03}" for number in range(CODES + len(shares))])
     tables["messages"]["code"] = names.array.take(tables["messages"].code.to_numpy())
     for name, table in tables.items():
@@ -65,6 +53,48 @@ def simulate(
         tables[name] = table.drop_duplicates().sort_values("time", kind="stable", ignore_index=True)
     tables["assets"] = pd.DataFrame({"asset": tails, "built": rng.integers(1995, 2011, aircraft)})
     return tables
+
+
+def _one_aircraft(
+    rng: np.random.Generator,
+    tail: str,
+    departures: np.ndarray,
+    shares: Mapping[str, float],
+    precursors: np.ndarray,
+    signal: float,
+) -> dict[str, pd.DataFrame]:
+    """Its legs, messages and removals, with times in days and codes as numbers."""
+    legs = len(departures)
+    gaps = np.diff(departures, append=departures[-1] + 1).clip(max=0.5)
+
+    def in_flight(leg: np.ndarray) -> np.ndarray:
+        return departures[leg] + gaps[leg] * rng.uniform(0.02, 0.4, len(leg))
+
+    leg, code = _routine_messages(rng, legs)
+    times = [in_flight(leg)]
+    codes = [code]
+    removals = []
+    for index, (component, share) in enumerate(shares.items()):
+        ends, failed = _lives(rng, legs, WARNING_LEGS / share, signal)
+        removed = departures[ends] + 0.9 * gaps[ends]
+        reason = np.where(failed, "unscheduled", "scheduled")
+        rows = {"asset": tail, "time": removed, "component": component, "reason": reason}
+        removals.append(pd.DataFrame(rows))
+
+        # Mechanics' tests set off a message of their own, minutes before the sign-off.
+        times.append(removed - 0.01)
+        codes.append(np.full(len(ends), CODES + index))
+
+        warnings = _warnings(rng, legs, ends[failed], share)
+        leg, code = _precursor_messages(rng, warnings, precursors[index], signal)
+        times.append(in_flight(leg))
+        codes.append(code)
+    messages = {"asset": tail, "time": np.concatenate(times), "code": np.concatenate(codes)}
+    return {
+        "legs": pd.DataFrame({"asset": tail, "time": departures}),
+        "messages": pd.DataFrame(messages),
+        "removals": pd.concat(removals),
+    }
 
 
 def _departures(rng: np.random.Generator, days: int, legs_per_day: float) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from aeroprog.maintenance.profile import Profile
 from aeroprog.studies.rare_failure.datasets.own import LogRecords
 from aeroprog.studies.rare_failure.problem.timeline import DAY_S, Timeline, latest
 from aeroprog.tables.columns import as_text
@@ -74,6 +75,7 @@ class Features:
     components: list[str]
     attributes: list[tuple[str, str | None]]  # a numeric column, or a text column and a level
     assets: list[str]  # those that training saw
+    profile: Profile | None = None  # of their numeric attributes
 
     @classmethod
     def fit(
@@ -83,8 +85,9 @@ class Features:
         commonest_first = codes.sort_index().sort_values(ascending=False, kind="stable").index
         vocabulary = list(commonest_first[: logs.settings.max_codes])
         assets = list(timeline.assets[np.unique(timeline.asset[train])])
-        attributes = _varying_attributes(_attribute_table(logs, pd.Index(assets)))
-        return cls(timeline.by_leg, vocabulary, components, attributes, assets)
+        table = _attribute_table(logs, pd.Index(assets))
+        attributes = _varying_attributes(table)
+        return cls(timeline.by_leg, vocabulary, components, attributes, assets, Profile.of(table))
 
     def code_numbers(self, codes: pd.Series) -> np.ndarray:
         """Each code's column. Those outside the vocabulary share the last."""

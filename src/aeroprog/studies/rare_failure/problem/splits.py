@@ -1,6 +1,7 @@
 """Which steps precede a failure, and which split each step belongs to."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,8 @@ MIN_FAILURES = 3  # in training data, for a component to get a model
 
 @dataclass(frozen=True)
 class Split:
+    """The records as steps, and the steps of each split."""
+
     records: LogRecords
     horizon: Horizon
     timeline: Timeline | None  # the toy series has none
@@ -30,13 +33,20 @@ class Split:
 
 
 def split(logs: LogRecords, horizon: Horizon, paper: bool) -> Split:
-    if (toy := logs.tables.get("sequences")) is not None:
-        part = np.searchsorted([logs.validation_start, logs.test_start], toy.time, "right")
-        steps = {name: np.flatnonzero(part == number) for number, name in enumerate(SPLITS)}
-        return Split(logs, horizon, None, steps, pd.DataFrame({"sequences": [toy.asset.nunique()]}))
+    """Under the `paper`'s protocol, labels cross the cuts and a removal's messages precede it."""
+    if "sequences" in logs.tables:
+        return _split_sequences(logs, horizon)
     timeline = lay_out(logs, logs.end, "legs" in logs.tables, guarded=not paper)
     steps = split_steps(timeline, logs, horizon, purged=not paper)
     return Split(logs, horizon, timeline, steps, _usable_failures(timeline, logs, steps, horizon))
+
+
+def _split_sequences(logs: LogRecords, horizon: Horizon) -> Split:
+    """The toy series, whose rows are its steps."""
+    table = logs.tables["sequences"]
+    part = np.searchsorted([logs.validation_start, logs.test_start], table.time, "right")
+    steps = {name: np.flatnonzero(part == number) for number, name in enumerate(SPLITS)}
+    return Split(logs, horizon, None, steps, pd.DataFrame({"sequences": [table.asset.nunique()]}))
 
 
 def coming_failure(timeline: Timeline, component: str, horizon: Horizon) -> np.ndarray:
@@ -61,23 +71,21 @@ def split_steps(
 
     If `purged`, a step is left out when its label is not settled by the end of its split.
     """
-    edges = [logs.train_start.floor("D"), logs.validation_start, logs.test_start, logs.end]
-    if not edges[0] <= edges[1] <= edges[2] <= edges[3].ceil("D"):
-        raise UserError(
-            f"The records cover {logs.train_start:%Y-%m-%d} to {logs.end:%Y-%m-%d}. Set "
-            "dataset.validation_start and then dataset.test_start to dates between those."
-        )
-    edges[3] += pd.Timedelta(seconds=1)
+    logs.cuts.check(logs.end)
+    after_end = logs.end + pd.Timedelta(seconds=1)
+    edges = [logs.train_start.floor("D"), logs.validation_start, logs.test_start, after_end]
+
+    # The key just past the last moment that can change each step's label.
     settled = timeline.keys + 1
     if purged:
         settled = np.maximum(_reach(timeline, horizon), timeline.start_of(1)) + timeline.by_leg
-    usable, asset = timeline.in_service(logs.settings.silence_days), timeline.asset
-    return {
-        name: np.flatnonzero(
-            usable & (timeline.keys >= keys_of(asset, first)) & (settled <= keys_of(asset, last))
-        )
-        for name, first, last in zip(SPLITS, edges, edges[1:], strict=False)
-    }
+    in_service = timeline.in_service(logs.settings.silence_days)
+    steps = {}
+    for name, (start, end) in zip(SPLITS, pairwise(edges), strict=True):
+        started = timeline.keys >= keys_of(timeline.asset, start)
+        ended = settled <= keys_of(timeline.asset, end)
+        steps[name] = np.flatnonzero(in_service & started & ended)
+    return steps
 
 
 def _reach(timeline: Timeline, horizon: Horizon) -> np.ndarray:
@@ -96,22 +104,26 @@ def _usable_failures(
 ) -> pd.DataFrame:
     """By component, the failures that some step of each split precedes, and the other removals."""
     removals = timeline.removals
-    present = {fold(name): name for name in sorted(removals.component.unique())}
-    for name in logs.settings.components or ():
-        if fold(name) not in present:
-            raise unknown("component in the removals named", name, present.values())
-    chosen = {fold(name) for name in logs.settings.components or present}
     rows = []
-    for name in (name for folded, name in present.items() if folded in chosen):
-        mine, row = removals.failure[removals.component == name], {"component": name}
-        usable = {part: np.array([], int) for part in SPLITS}
-        if mine.any():
+    for name in _chosen_components(removals, logs.settings.components):
+        is_failure = removals.failure[removals.component == name]
+        preceded: dict[str, set[int]] = {part: set() for part in SPLITS}
+        if is_failure.any():
             failure = coming_failure(timeline, name, horizon)
-            usable = {
-                part: np.unique(failure[steps][failure[steps] >= 0])
-                for part, steps in splits.items()
+            preceded = {
+                part: set(np.unique(failure[steps])) - {-1} for part, steps in splits.items()
             }
-        row |= {part: len(found) for part, found in usable.items()}
-        unusable = mine.sum() - len(np.unique(np.concatenate(list(usable.values()))))
-        rows.append(row | {"unusable failures": unusable, "scheduled": (~mine).sum()})
+        counts = [len(preceded[part]) for part in SPLITS]
+        unusable = is_failure.sum() - len(set().union(*preceded.values()))
+        rows.append([name, *counts, unusable, (~is_failure).sum()])
     return pd.DataFrame(rows, columns=["component", *SPLITS, "unusable failures", "scheduled"])
+
+
+def _chosen_components(removals: pd.DataFrame, wanted: list[str] | None) -> list[str]:
+    """Those `wanted`, or else all, spelled as in the removals and sorted."""
+    present = {fold(name): name for name in sorted(removals.component.unique())}
+    absent = [name for name in wanted or [] if fold(name) not in present]
+    if absent:
+        raise unknown("component in the removals named", absent[0], present.values())
+    chosen = {fold(name) for name in wanted or present}
+    return [name for folded, name in present.items() if folded in chosen]

@@ -21,7 +21,9 @@ def _records(timeline: Timeline) -> dict[str, np.ndarray]:
     """The sorted keys of each kind of record. The whole fleet counts as asset 0."""
     logged = timeline.messages.key.to_numpy()
     records = {"fleet": np.sort(keys_of(np.array(0), times_of(logged))), "message": logged}
-    return records | ({"leg": timeline.keys} if timeline.by_leg else {})
+    if timeline.by_leg:
+        records["leg"] = timeline.keys
+    return records
 
 
 def usual_silences(timeline: Timeline, until: pd.Timestamp) -> dict[str, float]:
@@ -31,7 +33,8 @@ def usual_silences(timeline: Timeline, until: pd.Timestamp) -> dict[str, float]:
         past = keys[times_of(keys) < until]
         gaps = np.diff(past)[np.diff(asset_of(past)) == 0] / DAY_S
         gaps = gaps[gaps > 0]
-        silences[kind] = max(_AT_LEAST[kind], float(np.quantile(gaps, USUAL)) if len(gaps) else 0)
+        usual = float(np.quantile(gaps, USUAL)) if len(gaps) else 0.0
+        silences[kind] = max(_AT_LEAST[kind], usual)
     return silences
 
 
@@ -39,7 +42,8 @@ def staleness(timeline: Timeline, as_of: pd.Timestamp, limits: dict[str, float])
     """By asset: `data_age_days` since its last message, and why it is `unknown`, if it is."""
     table = pd.DataFrame({"data_age_days": np.nan, "unknown": ""}, timeline.assets)
     for kind, keys in _records(timeline).items():
-        now = keys_of(np.arange(len(table)) * (kind != "fleet"), as_of)
+        asset = np.zeros(len(table), int) if kind == "fleet" else np.arange(len(table))
+        now = keys_of(asset, as_of)
         last = latest(keys, now)
         age = np.where(last >= 0, (now - np.append(keys, 0)[last]) / DAY_S, np.inf)
         stale = age > limits.get(kind, np.inf)

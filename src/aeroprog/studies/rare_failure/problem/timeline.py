@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from aeroprog.errors import UserError
+from aeroprog.maintenance.dates import date_only
 from aeroprog.studies.rare_failure.datasets.own import LogRecords
 
 DAY_S = 86_400
@@ -15,6 +16,7 @@ _PER_ASSET = 2**36
 
 
 def keys_of(asset: np.ndarray, time: pd.Series | pd.Timestamp) -> np.ndarray:
+    """The keys of assets, by number, at these times."""
     seconds = np.asarray(time, dtype="datetime64[s]").astype(np.int64)
     return asset.astype(np.int64) * _PER_ASSET + _PER_ASSET // 2 + seconds
 
@@ -31,14 +33,6 @@ def latest(events: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """For each key, the index of its asset's last sorted event at or before it, or -1."""
     index = np.searchsorted(events, keys, "right") - 1
     return np.where(asset_of(np.append(events, -1)[index]) == asset_of(keys), index, -1)
-
-
-def date_only(time: pd.Series, timezone: str | None) -> np.ndarray:
-    """Which stamps lack a time of day: those of a day on which all are at midnight."""
-    if timezone is not None:
-        time = time.dt.tz_localize("UTC").dt.tz_convert(timezone).dt.tz_localize(None)
-    day = time.dt.floor("D")
-    return ~day.isin(day[time != day].unique()).to_numpy()
 
 
 @dataclass
@@ -72,30 +66,32 @@ class Timeline:
 
     def in_service(self, silence_days: float) -> np.ndarray:
         """Which steps had a message or removal recently enough to show that the log is kept."""
-        first_legs = (
-            self.keys[np.diff(self.asset, prepend=-1) > 0] if self.by_leg else self.keys[:0]
-        )
-        records = np.sort(np.concatenate([self.messages.key, self.removals.key, first_legs]))
+        events = [self.messages.key, self.removals.key]
+        if self.by_leg:
+            is_first_leg = np.diff(self.asset, prepend=-1) > 0
+            events.append(self.keys[is_first_leg])
+        records = np.sort(np.concatenate(events))
         last = latest(records, self.known)
         return (last >= 0) & (self.known - np.append(records, 0)[last] <= silence_days * DAY_S)
 
 
 def lay_out(logs: LogRecords, end: pd.Timestamp, by_leg: bool, guarded: bool) -> Timeline:
     """Use the records up to `end`. If `guarded`, a removal's own messages come after it."""
-    tables = {
-        name: table[table.time.between(pd.Timestamp.min if name == "removals" else logs.start, end)]
-        for name, table in logs.tables.items()
-        if name in ("messages", "removals") or (name == "legs" and by_leg)
-    }
+    names = ["messages", "legs"] if by_leg else ["messages"]
+    tables = {name: logs.tables[name] for name in names}
+    tables = {name: table[table.time.between(logs.start, end)] for name, table in tables.items()}
+    # Earlier removals stay: they date the parts that were in service at the start.
+    tables["removals"] = logs.tables["removals"].loc[lambda table: table.time <= end]
     assets = pd.Index(sorted({name for table in tables.values() for name in table.asset.unique()}))
     for name, table in tables.items():
-        number, names = pd.factorize(table.asset)
-        key = keys_of(assets.get_indexer(names)[number], table.time)
+        number, present = pd.factorize(table.asset)
+        key = keys_of(assets.get_indexer(present)[number], table.time)
         tables[name] = table.assign(key=key).sort_values("key", kind="stable")
-    messages, removals = tables["messages"], tables["removals"]
+    messages = tables["messages"]
+    removals = tables["removals"]
     if by_leg:
         keys = tables["legs"].key.to_numpy()
-        keys = keys[np.diff(keys, prepend=-1) > 0]  # sorted already, which np.unique does not use
+        keys = keys[np.diff(keys, prepend=-1) > 0]  # np.unique would sort them again
     else:
         keys = _days(np.sort(np.append(messages.key, removals.key)), len(assets), logs.start, end)
     if not len(keys):
@@ -134,7 +130,9 @@ def _after_removals(
     placed = removals[removals.step >= 0]
     # A date with no time of day already puts the removal before all of that day's messages.
     began = placed.key - np.where(placed.time == placed.time.dt.floor("D"), 0, work)
+    # Both arrays have a spare last entry, which a step of -1 selects.
     cutoff = np.full(len(keys) + 1, np.iinfo(np.int64).max)
     np.minimum.at(cutoff, placed.step, began)
     has_next = np.append(np.diff(asset_of(keys)) == 0, [False, False])
-    return np.where(logged >= cutoff[step], np.where(has_next[step], step + 1, -1), step)
+    next_step = np.where(has_next[step], step + 1, -1)
+    return np.where(logged >= cutoff[step], next_step, step)

@@ -1,0 +1,4 @@
+# A removal within a week.
+study: rare_failure
+length: 7
+unit: days
