@@ -5,3 +5,4 @@ study: part_removal
 aircraft: 500
 part_numbers: 80
 signal: 1.0  # 0 gives every part number a constant hazard
+covariates: [asset_type, asset_age, serial_age, condition]

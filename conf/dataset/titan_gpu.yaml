@@ -4,3 +4,4 @@ _target_: aeroprog.studies.part_removal.datasets.public.TitanGpu
 study: part_removal
 separate_reasons: [DBE, OTB]
 ignored_reasons: [swap]
+covariates: [cage, slot, node]

@@ -12,11 +12,16 @@ template:
     scheduled_reasons: [scheduled]  # any other reason is a failure
     ignored_reasons: []  # removals that need no spare, such as [robbery, aircraft sold]
     still_installed: null  # a removal date that your export uses for parts in service
-    ignored_columns: []  # other columns are features, and must describe the part as fitted
+    hours_per_day: null  # dates the parts that have only hours, if there is no utilisation
+    # The further columns to use as features. Each must describe the part as it was fitted.
+    covariates: [asset_type, asset_age, serial_age, condition]
     tables:
       installations:  # a row per installation; removed is empty while the part is in service
         file: null  # if it is not installations.csv, .tsv, .xlsx or .parquet
         columns: {}  # your names for ours, such as {part_number: P/N, asset: Tail}
       utilisation:  # optional; months after the last installation or removal are the plan
+        file: null
+        columns: {}
+      parts:  # optional; part_number, and any of turnaround_days, on_hand, price and group
         file: null
         columns: {}

@@ -35,17 +35,20 @@ def uncovered(
     return warnings
 
 
-def require_recent_removals(removals: pd.Series, now: pd.Timestamp, days: float) -> None:
-    """Stop a forecast whose removals end long before `now`: it would take new parts for old ones.
+def ends_early(removals: pd.Series, now: pd.Timestamp, days: float) -> bool:
+    """Whether the wait from the last removal until `now` is implausibly long.
 
     Removals after `now` show that the table goes on. A wait of up to `days` is always plausible.
     """
     # Parts often come off in sets, so a day is one event.
     times = removals.dropna().dt.floor("D").drop_duplicates()
-    if len(times) < 3:
-        return
-    last = times.max()
-    if (now - last).days > _longest_plausible_wait(times, days):
+    return len(times) >= 3 and (now - times.max()).days > _longest_plausible_wait(times, days)
+
+
+def require_recent_removals(removals: pd.Series, now: pd.Timestamp, days: float) -> None:
+    """Stop a forecast whose removals end early: it would take new parts for old ones."""
+    if ends_early(removals, now, days):
+        last = removals.max()
         raise UserError(
             f"The removals end on {last:%Y-%m-%d}, but the other records run to {now:%Y-%m-%d}, so "
             f"parts fitted since would pass for old ones. Export the later removals, or use "

@@ -28,6 +28,7 @@ class Layout:
     may_be_blank: tuple[str, ...] = ()  # of the required columns; optional ones always may
     others: Kind | None = None  # how to read further columns; None leaves them out
     counted: bool = False  # like rows with coarse times all count, if unused columns differ
+    keeps_repeats: bool = False  # the caller decides which like rows are one
 
 
 @dataclass(kw_only=True)

@@ -80,7 +80,7 @@ class Reader:
             elif kind == "file" and isinstance(self.source, Path):
                 listed = frame[column].dropna().str.replace("\\", "/")
                 self.findings.used.update(self.source / path for path in listed)
-        repeats = frame.duplicated()
+        repeats = frame.duplicated() & (not layout.keeps_repeats)
         if layout.counted and raw.unused.size and repeats.any():
             repeats = self._true_repeats(frame, raw.unused, repeats, file)
         frame = self.reject(name, frame, repeats, "repeats an earlier row")

@@ -44,7 +44,12 @@ CASE = Case(
     fleet=FLEET,
     model=["trainer.batch_size=128", "model.bins=20"],
     ours=["model=boosted_hazards"],
-    own=["dataset=own_parts", "dataset.records_start=2014-01-01", "dataset.records_end=2024-06-01"],
+    own=[
+        "dataset=own_parts",
+        "dataset.records_start=2014-01-01",
+        "dataset.records_end=2024-06-01",
+        "dataset.covariates=[asset_type,asset_age,serial_age,condition]",
+    ],
     smoke=[*FLEET, "trainer=smoke"],
     metric="test/auc",
     chance=(0.43, 0.57),

@@ -8,13 +8,15 @@ from aeroprog.studies.part_removal.datasets.own import OwnParts, SimulatedMro
 from aeroprog.studies.part_removal.datasets.public import titan_installations
 from aeroprog.studies.part_removal.problem import audit, snapshots, splits
 from aeroprog.studies.part_removal.problem.features import Features
+from aeroprog.studies.part_removal.problem.fleet import COLUMNS
 from aeroprog.tables.layout import Names
 from tests.shell import call
 
-DATE, HORIZONS = pd.Timestamp("2021-01-01"), {"month": 31}
+DATE = pd.Timestamp("2021-01-01")
+HORIZONS = {"month": 31}
 HISTORY = """part_number,serial,asset,installed,removed,hours,finding
 P,1,A,2020-01-01,2020-04-10,1000,worn
-P,1,A,2020-12-22,2021-01-20,9999,cracked
+P,1,A,2020-12-22,2021-01-20,999,cracked
 P,2,B,2020-12-02,,5,
 P,3,B,2021-06-01,,5,
 """
@@ -79,9 +81,8 @@ def test_parts_fitted_before_the_records_enter_late(tmp_path):
 def test_later_utilisation_counts_only_as_a_plan(tmp_path):
     months = "asset,month,hours\nA,2020-12-01,310\nA,2021-01-01,62\n"
     fleet = load(tmp_path, {"installations": HISTORY, "utilisation": months}).fleet()
-    past, planned = (
-        snapshots.in_service(fleet, DATE, "hours", HORIZONS, planned=p) for p in (False, True)
-    )
+    past = snapshots.in_service(fleet, DATE, "hours", HORIZONS)
+    planned = snapshots.in_service(fleet, DATE, "hours", HORIZONS, planned=True)
     assert past["ahead_month"].tolist() == pytest.approx([310, 310])
     assert planned["ahead_month"].tolist() == pytest.approx([62, 62])
 
@@ -105,7 +106,7 @@ def test_a_date_in_the_future_does_not_move_the_end_of_the_records(tmp_path):
     assert records.end == pd.Timestamp("2021-06-01")
     assert rows.loc[rows["removed"].isna(), "serial"].tolist() == ["2", "3", "4"]
     assert records.findings.rejected["line"].tolist() == [7]
-    assert "in service: lines 6" in records.findings.notes[0]
+    assert "in service. The first is installations.csv, line 6" in records.findings.notes[0]
 
 
 def test_a_month_cannot_hold_a_running_total_of_hours(tmp_path):
@@ -142,7 +143,7 @@ def test_too_many_installations_are_refused(tmp_path, monkeypatch):
 
 
 def test_a_column_filled_in_at_removal_is_no_feature(tmp_path):
-    records = load(tmp_path, {"installations": HISTORY})
+    records = load(tmp_path, {"installations": HISTORY}, covariates=["finding"])
     fleet = records.fleet()
     assert "not used: finding" in " ".join(audit.record_warnings(records))
     assert (fleet.covariates, without_hindsight(fleet).covariates) == (["finding"], [])
@@ -157,21 +158,23 @@ def test_a_status_or_a_time_on_wing_is_no_feature():
         location=rows["asset"].where(on_wing, "SHOP"),
         repair_cost=np.where(on_wing, 0, rows.index),
         days_on_wing=life,
+        age_at_removal=rows["asset_age"] + life / 365.25,
         type_life=life.groupby(rows["part_number"]).transform("mean"),
     )
-    fleet = OwnParts().read({"installations": export}).fleet()
+    named = export.columns.drop([*COLUMNS, "reason"]).tolist()
+    fleet = OwnParts(covariates=named).read({"installations": export}).fleet()
     dropped = set(fleet.covariates) - set(without_hindsight(fleet).covariates)
-    assert dropped == {"state", "location", "repair_cost", "days_on_wing"}
+    assert dropped == {"state", "location", "repair_cost", "days_on_wing", "age_at_removal"}
 
 
-def test_the_papers_tables_need_installation_dates_for_a_forecast(tmp_path):
+def test_the_papers_tables_need_a_rate_of_flying_for_a_forecast(tmp_path):
     header = "PN,SN,AC,DATE,SN_FH,AC_AGE\n"
     tables = {
         "installed": header + "".join(f"P,{n},A,2021-01-01,100,5\n" for n in range(10)),
         "maintenance": header + "".join(f"P,{n},A,2020-01-01,700,4\n" for n in range(15)),
     }
     fleet = load(tmp_path, tables).fleet()
-    with pytest.raises(UserError, match="protocol=paper"):
+    with pytest.raises(UserError, match="hours_per_day"):
         splits.forecast_split(fleet, HORIZONS, seed=0)
     split = splits.paper_split(fleet, HORIZONS, seed=0)
     rows = pd.concat([split.train.parts, split.validation.parts, split.test])

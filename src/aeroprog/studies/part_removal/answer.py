@@ -1,7 +1,6 @@
 """The answer of `aeroprog predict`: each installed part's risk, and the spares plan."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -11,11 +10,10 @@ from aeroprog.core.study import Forecast
 from aeroprog.errors import UserError, listing
 from aeroprog.reporting.page import Section
 from aeroprog.studies.part_removal.fitted import Fitted
-from aeroprog.studies.part_removal.problem import snapshots
-from aeroprog.studies.part_removal.problem.fleet import DAY, Fleet, spelled_like
+from aeroprog.studies.part_removal.problem import comparison, snapshots
+from aeroprog.studies.part_removal.problem.fleet import Fleet
 from aeroprog.studies.part_removal.results import figures
 
-STALE_UTILISATION, STALE_RECORDS = 92 * DAY, 183 * DAY
 SHOWN_PARTS = 50
 PLAN_COLUMNS = [
     "part_number",
@@ -35,7 +33,6 @@ class SparesForecast(Forecast):
     def __init__(self, fitted: Fitted, fleet: Fleet, as_of: pd.Timestamp | None) -> None:
         assert fitted.planner
         task, date = fitted.task, fleet.end if as_of is None else as_of.normalize()
-        fleet = _as_trained(fleet, fitted)
         parts = snapshots.in_service(fleet, date, task.unit, task.horizons, planned=as_of is None)
         if parts.empty:
             raise UserError(
@@ -43,7 +40,8 @@ class SparesForecast(Forecast):
                 "stands for 'still installed', give it as dataset.still_installed=DATE."
             )
         parts = fitted.score(parts)
-        stale = _stale(parts["asset"], fleet.known_at(date))
+        reasons = comparison.unknown_reasons(parts, fleet.known_at(date))
+        stale = reasons != ""
         unseen = ~parts["part_number"].isin(fitted.removals)
         # A stale part still needs its share of the spares, so it stays in the plan.
         plan = fitted.planner.plan(parts, task.horizons, fleet.policy)
@@ -53,7 +51,7 @@ class SparesForecast(Forecast):
         parts[risks] = parts[risks].mask(stale, axis=0)
         parts["alert"] = parts["alert"].astype("boolean").mask(stale)
         parts["status"] = np.select(
-            [stale, unseen], ["unknown: stale data", "new part number"], "ok"
+            [stale, unseen], ["unknown: " + reasons, "new part number"], "ok"
         )
         columns = [
             "part_number",
@@ -85,8 +83,8 @@ class SparesForecast(Forecast):
         summary = [f"{len(parts):,} parts are in service on {parts['as_of'].iloc[0]:%Y-%m-%d}."]
         if len(unknown := parts[parts["risk"].isna()]):
             summary.append(
-                f"The risk of {len(unknown):,} parts is unknown, because the records of their "
-                f"aircraft are stale: {listing(sorted(set(unknown['asset'])))}. The plan assumes "
+                f"The risk of {len(unknown):,} parts is unknown, for the reason in their "
+                f"status, on {listing(sorted(set(unknown['asset'])))}. The plan assumes "
                 "that they still fly as before."
             )
         if unseen := sorted(set(parts["part_number"]) - self.fitted.removals.keys()):
@@ -115,35 +113,6 @@ class SparesForecast(Forecast):
                 .drop(columns=["as_of", "risk", "alert"]),
             ),
         ]
-
-
-def _as_trained(fleet: Fleet, fitted: Fitted) -> Fleet:
-    """The records with the training data's spelling of part numbers, if they hold what it held."""
-    rows = fleet.installations
-    if rows["installed"].isna().any():
-        raise UserError(
-            "A forecast needs installation dates. Add INSTALL_DATE to the maintenance table."
-        )
-    if missing := sorted(set(fitted.task.fitted_features) - set(snapshots.fitted_features(fleet))):
-        names = listing("cycles" if name == "earlier_cycles" else name for name in missing)
-        raise UserError(
-            f"The model was trained with columns that these records lack: {names}. Add them."
-        )
-    part_numbers = spelled_like(rows["part_number"], fitted.removals)
-    return replace(fleet, installations=rows.assign(part_number=part_numbers))
-
-
-def _stale(assets: pd.Series, known: Fleet) -> pd.Series:
-    """Whose utilisation stopped, or all if the fleet has recorded no change for half a year."""
-    last_change = known.installations[["installed", "removed"]].max().max()
-    stale = pd.Series(known.end - last_change > STALE_RECORDS, assets.index)
-    if known.utilisation is None:
-        return stale
-    months = known.utilisation
-    recent = months.loc[
-        months["month"] + pd.offsets.MonthBegin() >= known.end - STALE_UTILISATION, "asset"
-    ]
-    return stale | ~assets.isin(recent)
 
 
 def _spoken(totals: pd.DataFrame) -> pd.DataFrame:

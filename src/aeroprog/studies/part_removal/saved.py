@@ -20,6 +20,7 @@ CLASSES = {
     "Synthetic": "aeroprog.studies.part_removal.datasets.public.Synthetic",
     "Task": "aeroprog.studies.part_removal.problem.splits.RemovalTask",
     "TitanGpu": "aeroprog.studies.part_removal.datasets.public.TitanGpu",
+    "TrainingValues": "aeroprog.studies.part_removal.problem.training_values.TrainingValues",
     "WeibullTable": "aeroprog.studies.part_removal.models.weibull.WeibullTable",
 }
 

@@ -18,7 +18,7 @@ from aeroprog.studies.part_removal.answer import SparesForecast
 from aeroprog.studies.part_removal.datasets.own import PartRecords
 from aeroprog.studies.part_removal.fitted import Fitted, Model
 from aeroprog.studies.part_removal.models.weibull import fit_weibull
-from aeroprog.studies.part_removal.problem import audit, preparation, splits
+from aeroprog.studies.part_removal.problem import audit, comparison, preparation, splits
 from aeroprog.studies.part_removal.problem.splits import Split
 from aeroprog.studies.part_removal.results import metrics, predictions, report
 from aeroprog.studies.part_removal.spares import Planner, fit_corrections
@@ -98,7 +98,8 @@ class PartRemoval(Study[Split, Split, Fitted]):
             raise UserError(
                 "A benchmark has no installed parts to forecast. Train with dataset=own_parts."
             )
-        return SparesForecast(fitted, records.fleet(), as_of)
+        fleet = comparison.as_trained(records, fitted.task, fitted.removals, as_of)
+        return SparesForecast(fitted, fleet, as_of)
 
     def leak(self) -> str | None:
         if self.protocol == "forecast":

@@ -1,9 +1,12 @@
 """The optional `parts` table: what the spares plan should know of each part number."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
 from aeroprog.errors import UserError, listing
-from aeroprog.studies.part_removal.problem.fleet import spelled_like
+from aeroprog.maintenance.spelling import respellings
+from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Layout
 from aeroprog.tables.reader import Reader
 
@@ -16,7 +19,8 @@ LAYOUT = Layout(
 def read_part_details(reader: Reader, part_numbers: pd.Series) -> pd.DataFrame:
     """A row per part number, spelled as in `part_numbers`, with every column of the layout."""
     parts = reader.table("parts").reindex(columns=["part_number", *LAYOUT.optional])
-    parts["part_number"] = spelled_like(parts["part_number"], part_numbers.unique())
+    changes = part_respellings(parts["part_number"], part_numbers.unique(), reader.findings)
+    parts["part_number"] = parts["part_number"].replace(changes)
     parts["group"] = parts["group"].astype("str")
     faults = {
         "the part number already has a row, with other values": parts["part_number"].duplicated(),
@@ -26,8 +30,7 @@ def read_part_details(reader: Reader, part_numbers: pd.Series) -> pd.DataFrame:
     }
     for fault, bad in faults.items():
         if bad.any():
-            lines = listing(parts.index[bad], 5)
-            raise UserError(f"In the table 'parts', {fault}: line {lines}. Correct it.")
+            raise UserError(f"{reader.place('parts', parts.index[bad][0])}: {fault}. Correct it.")
 
     unused = parts.loc[~parts["part_number"].isin(part_numbers), "part_number"]
     if len(unused):
@@ -35,3 +38,17 @@ def read_part_details(reader: Reader, part_numbers: pd.Series) -> pd.DataFrame:
             f"parts: {len(unused):,} part numbers have no installation: {listing(unused, 5)}."
         )
     return parts
+
+
+def part_respellings(given: pd.Series, usual: Iterable[str], findings: Findings) -> dict[str, str]:
+    """The `usual` spelling of each part number that differs from it only in form.
+
+    Where one table has both 123-1 and 123-01, they are two part numbers, and stay so.
+    """
+    names = set(given.unique())
+    usual = set(usual)
+    changes = respellings(sorted(names - usual), usual - names)
+    if changes:
+        examples = listing((f"'{old}' as '{new}'" for old, new in changes.items()), 3)
+        findings.notes.append(f"In column part_number, read {examples}.")
+    return changes

@@ -1,6 +1,6 @@
 """Public data: the Titan GPU records, and two benchmarks of survival analysis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
@@ -55,6 +55,7 @@ class TitanGpu(OwnParts):
         "al., SC20."
     )
 
+    covariates: list[str] = field(default_factory=lambda: ["cage", "slot", "node"])
     data_dir: str
 
     def files(self) -> list[Path]:
@@ -65,7 +66,7 @@ class TitanGpu(OwnParts):
 
     def load(self) -> Records:
         installations, note = self._installations()
-        records = self.read({"installations": installations})
+        records = self.read_whole({"installations": installations})
         records.findings.notes.append(note)
         return records
 
@@ -122,11 +123,13 @@ class Metabric(Benchmark):
         import h5py
 
         with h5py.File(self.files()[0]) as file:
-            features, months, died = (
-                np.concatenate([file["train"][key], file["test"][key]]) for key in "xte"
-            )
-        subjects = pd.DataFrame(features).add_prefix("feature")
-        return {"subjects": subjects.assign(duration=months, cause=np.where(died, "death", ""))}
+            columns = {
+                name: np.concatenate([file["train"][name], file["test"][name]]) for name in "xte"
+            }
+        subjects = pd.DataFrame(columns["x"]).add_prefix("feature")
+        subjects["duration"] = columns["t"]  # months
+        subjects["cause"] = np.where(columns["e"], "death", "")
+        return {"subjects": subjects}
 
 
 def titan_installations(rows: pd.DataFrame, batch: pd.Series) -> tuple[pd.DataFrame, str]:
@@ -136,7 +139,8 @@ def titan_installations(rows: pd.DataFrame, batch: pd.Series) -> tuple[pd.DataFr
     hide failures, and counting each as a removal would count one fault dozens of times.
     """
     undated = rows["insert"].isna()
-    periods, errors = rows[~undated], rows[undated]
+    periods = rows[~undated]
+    errors = rows[undated]
     inside = periods.reset_index().merge(errors, on=["SN", "location"], suffixes=("", "_error"))
     inside = inside[inside["remove_error"].between(inside["insert"], inside["remove"])]
     first = inside.sort_values(["remove_error", "event_error"]).groupby("index").first()

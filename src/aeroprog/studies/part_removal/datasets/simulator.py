@@ -13,9 +13,11 @@ import pandas as pd
 
 from aeroprog.studies.part_removal.problem.fleet import DAY, YEAR_DAYS
 
-START, END = pd.Timestamp("2014-01-01"), pd.Timestamp("2024-06-01")
+START = pd.Timestamp("2014-01-01")
+END = pd.Timestamp("2024-06-01")
 POSITIONS_PER_AIRCRAFT = 34.4
-MISSING_SERIAL_AGE, MISSING_CONDITION = 0.5784, 0.0463
+MISSING_SERIAL_AGE = 0.5784
+MISSING_CONDITION = 0.0463
 REMOVALS_PER_POSITION_YEAR = 0.088
 
 # Hours a day, and hours a cycle.
@@ -23,7 +25,9 @@ TYPES = {"A320": (9.0, 1.8), "B737": (8.5, 1.6), "A330": (12.0, 5.5), "B777": (1
 TYPE_SHARES = [0.4, 0.3, 0.18, 0.12]
 LOG_HAZARD_OF_CONDITION = {"new": -0.25, "overhauled": 0.0, "repaired": 0.25}
 LOG_HAZARD_PER_REPAIR = 0.12
-SHOP_DAYS, SCRAP_SHARE, HARD_TIME_SHARE = 60, 0.15, 0.2
+SHOP_DAYS = 60
+SCRAP_SHARE = 0.15  # of removed units
+HARD_TIME_SHARE = 0.2  # of part numbers
 MONTHS = pd.date_range("2000-01-01", END + pd.DateOffset(months=13), freq="MS")
 MONTH_DAYS = np.asarray((MONTHS - START) / DAY)
 END_DAY = (END - START) / DAY
@@ -99,18 +103,18 @@ def _aircraft(
 def _part_numbers(
     count: int, aircraft: int, signal: float, rng: np.random.Generator
 ) -> pd.DataFrame:
+    """Each one's positions in the fleet, Weibull life in hours, and hard-time limit."""
     share = np.sort(rng.lognormal(0, 1.2, count))[::-1]
     share /= share.sum()
     yearly = rng.lognormal(0, 0.6, count)
     yearly *= REMOVALS_PER_POSITION_YEAR / (yearly @ share)
     scale = 10 * YEAR_DAYS / yearly
     limited = rng.random(count) < HARD_TIME_SHARE * signal
+    positions = np.ceil(share * POSITIONS_PER_AIRCRAFT * aircraft - 0.5).clip(1)
     return pd.DataFrame(
         {
             "part_number": [f"PN{number:03d}" for number in range(count)],
-            "positions": np.ceil(share * POSITIONS_PER_AIRCRAFT * aircraft - 0.5)
-            .clip(1)
-            .astype(int),
+            "positions": positions.astype(int),
             "shape": np.exp(signal * rng.uniform(np.log(0.7), np.log(3), count)),
             "scale_hours": scale * np.where(limited, 1.4, 1),
             "limit_hours": np.where(limited, 1.2 * scale, np.inf),
@@ -122,10 +126,12 @@ def _history(
     part: dict, assets: pd.DataFrame, flown: np.ndarray, signal: float, rng: np.random.Generator
 ) -> list[dict]:
     """Every installation of one part number since the aircraft were delivered, in date order."""
-    delivered, harshness = assets["delivered"].to_numpy(), assets["harshness"].to_numpy()
+    delivered = assets["delivered"].to_numpy()
+    harshness = assets["harshness"].to_numpy()
     hosts = np.resize(rng.permutation(len(assets)), part["positions"])
+    # A heap of empty positions: the day, the aircraft, and the row that left it (-1 if none).
     vacancies = sorted((delivered[host], host, -1) for host in hosts)
-    shop: deque[tuple[float, _Serial]] = deque()
+    shop: deque[tuple[float, _Serial]] = deque()  # units in repair, with the day of return
     rows: list[dict] = []
     fitted: list[_Serial] = []
     while vacancies:

@@ -1,24 +1,16 @@
 """Installation records, what was known of them on a date, and the usage clock."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
-from aeroprog.tables.reader import fold
-
 DAY = pd.Timedelta(days=1)
 YEAR_DAYS = 365.25
 AGES = ("asset_age", "serial_age")
 COLUMNS = ("part_number", "serial", "asset", "installed", "removed", "hours", "cycles")
-# The columns that this study adds, which a covariate must not overwrite.
-_DERIVED = re.compile(
-    r"cause|entry|exit|age|rate|duration|as_of|status|rare|alert|.*_now"
-    r"|(label|risk|ahead|earlier|total)(_.*)?"
-)
 ROW_ORDER = ["part_number", "serial", "removed", "installed", "asset"]
+NO_TAIL = "(no tail)"  # the asset of a row that names none
 
 
 @dataclass(frozen=True)
@@ -82,60 +74,80 @@ class Usage:
     def between(
         self, assets: pd.Series, start: pd.Series | pd.Timestamp, end: pd.Series | pd.Timestamp
     ) -> np.ndarray:
-        row = self.assets.get_indexer(pd.Index(assets))
+        """[assets]: the usage from `start` to `end`."""
+        row = self.assets.get_indexer(pd.Index(assets))  # -1, the last row, for an unknown one
         return self._total(row, _days(end)) - self._total(row, _days(start))
 
     def _total(self, row: np.ndarray, day: np.ndarray) -> np.ndarray:
+        """The usage from the first recorded day to `day`, which is negative before it."""
         lengths = np.diff(self.edges)
         flown = self.rates * lengths
-        laps = np.ceil((day - self.edges[-1]).clip(0) / lengths[-12:].sum())
-        day = day - laps * lengths[-12:].sum()
+        flown_before = flown.cumsum(1) - flown
+        mean_rate = flown.sum(1) / lengths.sum()
+
+        # A day past the records moves back into their last year, and the years between are added.
+        year_length = lengths[-12:].sum()
+        years = np.ceil((day - self.edges[-1]).clip(0) / year_length)
+        day = day - years * year_length
+
         month = np.searchsorted(self.edges[1:-1], day, side="right")
-        mean = flown.sum(1) / lengths.sum()
-        rate = np.where(day < self.edges[0], mean[row], self.rates[row, month])
-        total = (flown.cumsum(1) - flown)[row, month] + rate * (day - self.edges[month])
-        return total + laps * flown[:, -12:].sum(1)[row]
-
-
-def covariate_name(column: str) -> str:
-    return f"given_{column}_column" if _DERIVED.fullmatch(column) else column
-
-
-def spelled_like(ids: pd.Series, usual: Iterable[str]) -> pd.Series:
-    """The ids, in the `usual` spelling where they differ from one only in case or spacing."""
-    spellings = {fold(name): name for name in usual}
-    return ids.map({name: spellings.get(fold(name), name) for name in ids.unique()}).astype("str")
+        rate = np.where(day < self.edges[0], mean_rate[row], self.rates[row, month])
+        total = flown_before[row, month] + rate * (day - self.edges[month])
+        return total + years * flown[:, -12:].sum(1)[row]
 
 
 def usage_of(fleet: Fleet, measure: str) -> Usage | None:
     """Usage in "hours" or "cycles" from the monthly table, else from finished installations."""
-    if fleet.utilisation is not None and fleet.utilisation[measure].gt(0).any():
-        return _monthly_usage(fleet.utilisation.dropna(subset=measure), measure)
-    rows = fleet.installations
-    rows = rows.assign(days=(rows["removed"] - rows["installed"]) / DAY)
-    totals = (
-        rows[(rows["days"] > 0) & (rows[measure] > 0)].groupby("asset")[[measure, "days"]].sum()
-    )
-    if totals.empty:
+    monthly = monthly_usage(fleet.utilisation, measure)
+    return monthly or finished_usage(fleet.installations, measure)
+
+
+def monthly_usage(months: pd.DataFrame | None, measure: str) -> Usage | None:
+    """A month without a value counts at the aircraft's mean rate."""
+    if months is None or not months[measure].gt(0).any():
         return None
-    rates = np.append(
-        totals[measure] / totals["days"], totals[measure].sum() / totals["days"].sum()
-    )
+    months = months.dropna(subset=measure)
+    end = months["month"].max() + pd.offsets.MonthBegin()
+    edges = pd.date_range(months["month"].min(), end, freq="MS")
+    table = months.groupby(["asset", "month"])[measure].sum().unstack().reindex(columns=edges[:-1])
+    rates = table.to_numpy(float) / np.diff(_days(edges))
+    rates = _continued(rates)
+    rates = np.where(np.isnan(rates), np.nanmean(rates, axis=1, keepdims=True), rates)
+    return Usage(table.index, _days(edges), np.vstack([rates, rates.mean(0)]))
+
+
+def finished_usage(installations: pd.DataFrame, measure: str) -> Usage | None:
+    """Each aircraft's steady rate: the usage of its removed parts, over their days installed."""
+    rows = installations.assign(days=(installations["removed"] - installations["installed"]) / DAY)
+    rows = rows[(rows["days"] > 0) & (rows[measure] > 0)]
+    if rows.empty:
+        return None
+    totals = rows.groupby("asset")[[measure, "days"]].sum()
+    fleet_rate = totals[measure].sum() / totals["days"].sum()
+    rates = np.append(totals[measure] / totals["days"], fleet_rate)
     return Usage(totals.index, np.array([0.0, 1.0]), rates[:, None])
+
+
+def steady_usage(per_day: float) -> Usage:
+    """One rate for every aircraft and day."""
+    return Usage(pd.Index([], dtype="str"), np.array([0.0, 1.0]), np.full((1, 1), per_day))
 
 
 def calendar_days() -> Usage:
     """The clock of a fleet that records no hours."""
-    return Usage(pd.Index([], dtype="str"), np.array([0.0, 1.0]), np.ones((1, 1)))
+    return steady_usage(1.0)
 
 
-def _monthly_usage(months: pd.DataFrame, measure: str) -> Usage:
-    first, last = months["month"].min(), months["month"].max()
-    edges = pd.date_range(first, last + pd.offsets.MonthBegin(), freq="MS")
-    table = months.groupby(["asset", "month"])[measure].sum().unstack().reindex(columns=edges[:-1])
-    rates = table.to_numpy(float) / np.diff(_days(edges))
-    rates = np.where(np.isnan(rates), np.nanmean(rates, axis=1, keepdims=True), rates)
-    return Usage(table.index, _days(edges), np.vstack([rates, rates.mean(0)]))
+def _continued(rates: np.ndarray) -> np.ndarray:
+    """[assets, months], in which an aircraft whose months end early repeats its last twelve.
+
+    Otherwise one aircraft's plan would put all the others back at their lifetime mean.
+    """
+    month = np.arange(rates.shape[1])
+    last = np.where(np.isnan(rates), -1, month).max(1, keepdims=True)
+    years_past = np.ceil((month - last).clip(0) / 12).astype(int)
+    source = month - 12 * years_past
+    return np.where(source >= 0, np.take_along_axis(rates, source.clip(0), axis=1), np.nan)
 
 
 def _days(dates: pd.Series | pd.Timestamp | pd.DatetimeIndex) -> np.ndarray:

@@ -17,6 +17,7 @@ from aeroprog.studies.part_removal.problem.fleet import (
 )
 
 USAGE = ["hours", "cycles", "total_hours", "total_cycles", "earlier_removals"]
+HISTORY = ["earlier_hours", "earlier_cycles", "earlier_removals"]
 
 
 def fitted_features(fleet: Fleet) -> list[str]:
@@ -30,11 +31,26 @@ def current_features(fleet: Fleet) -> list[str]:
     return [*USAGE, *(f"{name}_now" if name in AGES else name for name in fleet.covariates)]
 
 
+def is_dated(fleet: Fleet) -> bool:
+    return bool(fleet.installations["installed"].notna().all())
+
+
+def require_dates(fleet: Fleet) -> None:
+    if not is_dated(fleet):
+        raise UserError(
+            "Some parts have hours but no installation date, and nothing says how fast hours are "
+            "flown. Add a utilisation table, or give an aircraft's usual hours, as in "
+            "dataset.hours_per_day=9."
+        )
+
+
 def clock_unit(fleet: Fleet) -> str:
+    """What a part's age is counted in."""
     return "hours" if usage_of(fleet, "hours") else "days"
 
 
 def has_clock(fleet: Fleet, unit: str) -> bool:
+    """Whether these records can count ages in `unit`."""
     return unit == "days" or clock_unit(fleet) == unit
 
 
@@ -67,7 +83,8 @@ def in_service(
     rows = _with_usage(known, clock, unit)
     rows = rows[rows["removed"].isna()]
     rows = with_totals(rows, (date - rows["installed"]) / DAY)
-    months, plan = fleet.utilisation, clock
+    months = fleet.utilisation
+    plan = clock
     # A table that stops in the current month holds the hours to date, and no plan.
     if planned and months is not None and months["month"].max() >= date:
         plan = _clock(replace(known, utilisation=months), unit)
@@ -120,18 +137,15 @@ def with_totals(rows: pd.DataFrame, days_installed: pd.Series) -> pd.DataFrame:
 
 def _with_usage(known: Fleet, clock: Usage, unit: str) -> pd.DataFrame:
     """A row's own hours are not known until the part comes off, so the clock stands in."""
-    rows, cycles = known.installations, usage_of(known, "cycles")
+    rows = known.installations
     if unit == "days":  # hours recorded since training must not be added to days
         rows = rows.assign(hours=np.nan)
-    span = rows["asset"], rows["installed"], rows["removed"].fillna(known.end)
-    estimates = {
-        "hours": clock.between(*span),
-        "cycles": cycles.between(*span) if cycles else np.nan,
-    }
-    usage = {
-        name: np.where(rows[name].isna(), guess, rows[name]) for name, guess in estimates.items()
-    }
-    return with_history(rows.assign(**usage))
+    until = rows["removed"].fillna(known.end)
+    for measure, usage in {"hours": clock, "cycles": usage_of(known, "cycles")}.items():
+        if usage is not None:
+            estimate = usage.between(rows["asset"], rows["installed"], until)
+            rows = rows.assign(**{measure: np.where(rows[measure].isna(), estimate, rows[measure])})
+    return with_history(rows)
 
 
 def _clock(known: Fleet, unit: str) -> Usage:

@@ -8,14 +8,19 @@ import pandas as pd
 from aeroprog.core import journal
 from aeroprog.core.dataset import Records
 from aeroprog.errors import UserError
+from aeroprog.maintenance.calendar import TEST_SHARE, VALIDATION_SHARE, Cuts, cut_calendar, day_at
+from aeroprog.maintenance.coverage import ends_early
 from aeroprog.settings import Horizon
 from aeroprog.studies.part_removal.datasets.hindsight import without_hindsight
 from aeroprog.studies.part_removal.datasets.own import PartRecords
-from aeroprog.studies.part_removal.problem import snapshots
-from aeroprog.studies.part_removal.problem.fleet import DAY, ROW_ORDER, YEAR_DAYS, Fleet
+from aeroprog.studies.part_removal.datasets.period import QUIET_DAYS
+from aeroprog.studies.part_removal.problem import paper_rows, snapshots
+from aeroprog.studies.part_removal.problem.fleet import DAY, YEAR_DAYS, Fleet
+from aeroprog.studies.part_removal.problem.training_values import TrainingValues
 
-CALENDAR_CUTS = (0.6, 0.7)
 RANDOM_CUTS = (0.64, 0.8)
+HELD_SHARE = VALIDATION_SHARE / (1 - TEST_SHARE)
+USEFUL_HELD_SHARES = (1 / 30, 1 / 3)  # of the removals
 MAX_DATES = 12
 PAPER_MONTHS = (3, 6, 12)
 
@@ -28,6 +33,7 @@ class RemovalTask:
     horizons: dict[str, float]
     fitted_features: list[str]  # survival models read these
     current_features: list[str]  # classifiers read these
+    values: TrainingValues | None = None  # only a forecast has them
 
     @property
     def headline(self) -> str:
@@ -56,28 +62,38 @@ class Split:
 
 
 def split(records: Records, horizon: Horizon | None, paper: bool, seed: int) -> Split:
-    if isinstance(records, PartRecords):
-        assert horizon, "only a benchmark ignores it"
-        method = paper_split if paper else forecast_split
-        parts = method(without_hindsight(records.fleet()), _horizon_days(horizon), seed)
-        return replace(parts, records=records)
-    if paper:
-        raise UserError("A benchmark has no tables of origin. Remove protocol=paper.")
-    journal.current().note(
-        "A benchmark has no dates: it is split 64/16/20 at random, the horizon is the median "
-        "training time, and each subject counts as an aircraft."
-    )
-    return benchmark_split(records.tables["subjects"], seed)
-
-
-def forecast_split(fleet: Fleet, horizons: dict[str, float], seed: int) -> Split:
-    """Parts installed on a series of dates, labelled by what followed, and split by date."""
-    if fleet.installations["installed"].isna().any():
-        raise UserError(
-            "The maintenance table has no installation dates, so nobody can tell what was "
-            "installed on a past day. Add an INSTALL_DATE column, or run protocol=paper, which "
-            "needs none."
+    if not isinstance(records, PartRecords):
+        if paper:
+            raise UserError("A benchmark has no tables of origin. Remove protocol=paper.")
+        journal.current().note(
+            "A benchmark has no dates: it is split 64/16/20 at random, the horizon is the median "
+            "training time, and each subject counts as an aircraft."
         )
+        return benchmark_split(records.tables["subjects"], seed)
+    assert horizon, "only a benchmark ignores it"
+    horizons = _horizon_days(horizon)
+    fleet = without_hindsight(watched_fleet(records))
+    if not paper:
+        return replace(forecast_split(fleet, horizons, seed, records.test_start), records=records)
+    if records.test_start is not None:
+        raise UserError("protocol=paper splits at random, not by date. Remove dataset.test_start.")
+    return replace(paper_split(fleet, horizons, seed), records=records)
+
+
+def watched_fleet(records: PartRecords) -> Fleet:
+    """The fleet for as long as its removals were recorded. Later, every part would seem to last."""
+    fleet = records.fleet()
+    removals = fleet.installations["removed"]
+    if records.end_is_given or not ends_early(removals, fleet.end, QUIET_DAYS):
+        return fleet
+    return replace(fleet, end=removals.max())
+
+
+def forecast_split(
+    fleet: Fleet, horizons: dict[str, float], seed: int, test_start: pd.Timestamp | None = None
+) -> Split:
+    """Parts installed on a series of dates, labelled by what followed, and split by date."""
+    snapshots.require_dates(fleet)
     if (fleet.installations["removed"] <= fleet.end).all():
         raise UserError(
             "No part is in service, and removed parts alone overstate every risk. Add the "
@@ -85,46 +101,35 @@ def forecast_split(fleet: Fleet, horizons: dict[str, float], seed: int) -> Split
             "dataset.still_installed."
         )
     horizon = max(horizons.values()) * DAY
-    train_end, test_start = (
-        fleet.start + ((fleet.end - fleet.start) * cut).floor("D") for cut in CALENDAR_CUTS
-    )
-    if test_start + horizon > fleet.end:
-        raise UserError(
-            f"The records run from {fleet.start:%Y-%m-%d} to {fleet.end:%Y-%m-%d}, and their last "
-            f"30% cannot test a horizon of {horizon.days} days. Choose a shorter horizon, or set "
-            "dataset.records_start if removals were recorded from an earlier date."
-        )
-    unit = snapshots.clock_unit(fleet.known_at(train_end))
+    cuts = _cuts(fleet, horizon, test_start)
+    unit = snapshots.clock_unit(fleet.known_at(cuts.validation_start))
 
     def parts(start: pd.Timestamp, end: pd.Timestamp) -> pd.DataFrame:
         dates = _dates(start, end, horizon)
         # Without a utilisation table, hours are unknown until the first part has come off.
-        dates = [date for date in dates if snapshots.has_clock(fleet.known_at(date), unit)] or dates
-        listed = [snapshots.in_service(fleet, date, unit, horizons) for date in dates]
-        return pd.concat(
-            [snapshots.with_outcomes(rows, fleet, horizons) for rows in listed], ignore_index=True
-        )
+        timed = [date for date in dates if snapshots.has_clock(fleet.known_at(date), unit)]
+        listed = [snapshots.in_service(fleet, date, unit, horizons) for date in timed or dates]
+        labelled = [snapshots.with_outcomes(rows, fleet, horizons) for rows in listed]
+        return pd.concat(labelled, ignore_index=True)
 
     def sample(start: pd.Timestamp, end: pd.Timestamp) -> Sample:
         return Sample(parts(start, end), snapshots.lives(replace(fleet, start=start), end, unit))
 
-    if train_end + horizon <= test_start:
-        train, validation = sample(fleet.start, train_end), sample(train_end, test_start)
+    if cuts.validation_start + horizon <= cuts.test_start:
+        train = sample(fleet.start, cuts.validation_start)
+        validation = sample(cuts.validation_start, cuts.test_start)
     else:
-        train, validation = _hold_out_assets(sample(fleet.start, test_start), seed)
+        train, validation = _hold_out(sample(fleet.start, cuts.test_start), seed)
+    known = fleet.known_at(cuts.test_start)
     task = RemovalTask(
         unit=unit,
         horizons=horizons,
-        fitted_features=snapshots.fitted_features(fleet.known_at(test_start)),
+        fitted_features=snapshots.fitted_features(known),
         current_features=snapshots.current_features(fleet),
+        values=TrainingValues.of(known),
     )
-    return Split(
-        task=task,
-        train=train,
-        validation=validation,
-        test=parts(test_start, fleet.end),
-        fleet=fleet,
-    )
+    test = parts(cuts.test_start, fleet.end)
+    return Split(task=task, train=train, validation=validation, test=test, fleet=fleet)
 
 
 def paper_split(fleet: Fleet, horizons: dict[str, float], seed: int) -> Split:
@@ -133,39 +138,27 @@ def paper_split(fleet: Fleet, horizons: dict[str, float], seed: int) -> Split:
     With installation dates, the export is taken one horizon before the records end, so that the
     parts then installed can be scored on what followed.
     """
-    dated = fleet.installations["installed"].notna().all()
+    dated = snapshots.is_dated(fleet)
     date = fleet.end - max(horizons.values()) * DAY if dated else fleet.end
     unit = snapshots.clock_unit(fleet.known_at(date)) if dated else "hours"
-    if dated:
-        rows = snapshots.lives(fleet, date, unit)
-    else:
-        rows = snapshots.with_history(fleet.installations.sort_values(ROW_ORDER))
-    rows = rows.assign(
-        as_of=rows["removed"].fillna(date), label_export=(rows["cause"] != "").astype(float)
-    )
-    rows = _from_new(
-        snapshots.with_totals(rows, (rows["as_of"] - rows["installed"]) / DAY), rows["hours"]
-    )
     features = snapshots.current_features(fleet)
     task = RemovalTask(
         unit=unit, horizons={"export": np.nan}, fitted_features=features, current_features=features
     )
-    parts = _split_at_random(rows.assign(ahead_export=rows["hours"]), task, seed)
+    export = _split_at_random(paper_rows.export_rows(fleet, date, unit), task, seed)
     if not dated:
-        return parts
+        return export
     installed = snapshots.in_service(fleet, date, unit, horizons, planned=True)
-    installed = snapshots.with_outcomes(
-        installed[installed.index.isin(parts.test.index)], fleet, horizons
-    )
-    return replace(
-        parts, advanced={name: _advance(installed, name, days) for name, days in horizons.items()}
-    )
+    installed = installed[installed.index.isin(export.test.index)]
+    installed = snapshots.with_outcomes(installed, fleet, horizons)
+    advanced = {name: paper_rows.advanced(installed, name, days) for name, days in horizons.items()}
+    return replace(export, advanced=advanced)
 
 
 def benchmark_split(subjects: pd.DataFrame, seed: int) -> Split:
     """A benchmark of duration, cause and features. The label is an event by the median time."""
     features = list(subjects.columns.drop(["duration", "cause"]))
-    rows = _from_new(subjects, subjects["duration"]).assign(
+    rows = paper_rows.from_new(subjects, subjects["duration"]).assign(
         part_number="all",
         serial=subjects.index.astype("str"),
         asset=subjects.index.astype("str"),
@@ -180,6 +173,27 @@ def benchmark_split(subjects: pd.DataFrame, seed: int) -> Split:
     return _split_at_random(rows, task, seed)
 
 
+def _cuts(fleet: Fleet, horizon: pd.Timedelta, test_start: pd.Timestamp | None) -> Cuts:
+    """Cuts that leave a whole horizon on either side of the test's start."""
+    period = f"The records run from {fleet.start:%Y-%m-%d} to {fleet.end:%Y-%m-%d}"
+    if test_start is not None:
+        if not fleet.start + horizon <= test_start <= fleet.end - horizon:
+            raise UserError(
+                f"{period}, and dataset.test_start must leave a horizon of {horizon.days} days "
+                "on either side. Move it, or choose a shorter horizon."
+            )
+        return cut_calendar(fleet.start, fleet.end, test_start.normalize())
+    validation_start = day_at(fleet.start, fleet.end, 1 - TEST_SHARE - VALIDATION_SHARE)
+    cuts = cut_calendar(fleet.start, fleet.end, validation_start=validation_start)
+    if cuts.test_start + horizon > fleet.end:
+        raise UserError(
+            f"{period}, and their last {TEST_SHARE:.0%} cannot test a horizon of {horizon.days} "
+            "days. Choose a shorter horizon or an earlier dataset.test_start, or set "
+            "dataset.records_start if removals were recorded from an earlier date."
+        )
+    return cuts
+
+
 def _dates(start: pd.Timestamp, end: pd.Timestamp, horizon: pd.Timedelta) -> list[pd.Timestamp]:
     """Dates whose horizons do not overlap, and all close by `end`."""
     count = (end - start) // horizon
@@ -187,36 +201,37 @@ def _dates(start: pd.Timestamp, end: pd.Timestamp, horizon: pd.Timedelta) -> lis
     return [start + int(step) * horizon for step in steps]
 
 
-def _hold_out_assets(sample: Sample, seed: int) -> tuple[Sample, Sample]:
-    assets = np.random.default_rng(seed).permutation(sorted(set(sample.lives["asset"])))
-    held = assets[: max(1, round(len(assets) * (1 - CALENDAR_CUTS[0] / CALENDAR_CUTS[1])))]
-    parts, lives = sample.parts["asset"].isin(held), sample.lives["asset"].isin(held)
-    return Sample(sample.parts[~parts], sample.lives[~lives]), Sample(
-        sample.parts[parts], sample.lives[lives]
-    )
+def _hold_out(sample: Sample, seed: int) -> tuple[Sample, Sample]:
+    """Training and validation data from one period, as other aircraft where there are enough.
+
+    With a few aircraft, or none named, other serials are held out instead.
+    """
+    removals = sample.lives[sample.lives["cause"] != ""]
+    fewest, most = USEFUL_HELD_SHARES
+    for column in ("asset", "serial"):
+        names = np.random.default_rng(seed).permutation(sorted(set(sample.lives[column])))
+        held = names[: max(1, round(len(names) * HELD_SHARE))]
+        if fewest <= removals[column].isin(held).mean() <= most:
+            break
+    held_parts = sample.parts[column].isin(held)
+    held_lives = sample.lives[column].isin(held)
+    train = Sample(sample.parts[~held_parts], sample.lives[~held_lives])
+    validation = Sample(sample.parts[held_parts], sample.lives[held_lives])
+    return train, validation
 
 
 def _split_at_random(rows: pd.DataFrame, task: RemovalTask, seed: int) -> Split:
     """80/20 within each part number, with a fifth of the 80 kept for validation."""
     draw = pd.Series(np.random.default_rng(seed).random(len(rows)), index=rows.index)
     groups = draw.groupby(rows["part_number"])
-    share = np.searchsorted(RANDOM_CUTS, (groups.rank() - 0.5) / groups.transform("size"))
-    train, validation, test = (rows[share == index] for index in range(3))
+    place = (groups.rank() - 0.5) / groups.transform("size")
+    part = np.searchsorted(RANDOM_CUTS, place)
+    train = rows[part == 0]
+    validation = rows[part == 1]
+    test = rows[part == 2]
     return Split(
         task=task, train=Sample(train, train), validation=Sample(validation, validation), test=test
     )
-
-
-def _from_new(rows: pd.DataFrame, duration: pd.Series) -> pd.DataFrame:
-    """Rows that are watched, and forecast, from age zero."""
-    return rows.assign(entry=0.0, exit=duration, duration=duration, age=0.0, rate=1.0)
-
-
-def _advance(parts: pd.DataFrame, horizon: str, days: float) -> pd.DataFrame:
-    hours = parts["hours"] + parts[f"ahead_{horizon}"]
-    cycles = parts["cycles"] * hours / parts["hours"].where(parts["hours"] > 0)
-    later = parts.assign(hours=hours, cycles=cycles, age=0.0, ahead_export=hours)
-    return snapshots.with_totals(later, (parts["as_of"] - parts["installed"]) / DAY + days)
 
 
 def _horizon_days(horizon: Horizon) -> dict[str, float]:
