@@ -4,17 +4,17 @@ from timeit import timeit
 
 from ruptures import KernelCPD
 
-from aeroprog.studies.health_stage.datasets.simulator import CHANNELS, simulate
+from aeroprog.studies.health_stage.datasets.simulator import COLUMNS, simulate
 from aeroprog.tables.findings import Findings
 
 if __name__ == "__main__":
     fleet = simulate(aircraft=2, years=1, flights=100, signal=1, seed=41)
     flights = (recording.read(Findings()) for recording in fleet.recordings.values())
-    signals = min(flights, key=lambda flight: abs(len(flight["altitude"]) - 7200))
-    CHANNELS.regimes(signals)  # which imports ruptures
-    ours = timeit(lambda: CHANNELS.regimes(signals), number=50) / 50
-    full = timeit(lambda: KernelCPD("rbf").fit_predict(signals["altitude"], n_bkps=2), number=1)
+    signals = min(flights, key=lambda flight: abs(len(flight.values["altitude"]) - 7200))
+    altitude = signals.values["altitude"]
+    ours = timeit(lambda: COLUMNS.legs(signals), number=50) / 50
+    full = timeit(lambda: KernelCPD("rbf").fit_predict(altitude, n_bkps=2), number=1)
     print(
-        f"One flight of {len(signals['altitude']):,} samples: {1000 * ours:.1f} ms, against "
+        f"One flight of {len(altitude):,} samples: {1000 * ours:.1f} ms, against "
         f"{1000 * full:,.0f} ms for KernelCPD('rbf'): {full / ours:,.0f} times faster"
     )

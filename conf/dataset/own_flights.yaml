@@ -4,7 +4,8 @@ _target_: aeroprog.studies.health_stage.datasets.own_flights.OwnFlights
 study: health_stage
 altitude: altitude  # the column's name
 altitude_unit: ft  # or m
-pairs: {}  # the sensors, as in {pressure: [PRESS_L, PRESS_R]}
+pairs: {}  # left and right sensors, as in {pressure: [PRESS_L, PRESS_R]}
+sensors: {}  # those with no twin, as in {oil: OIL_TEMP}
 discretes:  # each optional, as in {column: WOW, above: 0.5}, or with `below`
   engines_running: null
   flaps_extended: null
@@ -12,6 +13,9 @@ discretes:  # each optional, as in {column: WOW, above: 0.5}, or with `below`
   airborne: null
   gear_down: null
 time_column: time
-rate_hz: 1  # of a recording with no time column
+rate_hz: null  # rows per second, of a table with no time column
+kinds: {}  # by column, where detection is wrong: continuous, angle or discrete
+invalid: {}  # values that mean no data, as in {EGT_1: [-999]}; [] keeps every value
+valid_range: {}  # as in {EGT_1: [0, 1200]}
 features:
   difference: true  # each side's sensor minus the other side's

@@ -1,6 +1,6 @@
 """Where each class of a saved model is today, by its name on disk. The names never change."""
 
-from aeroprog.saving.names import Upgrade
+from aeroprog.saving.names import State, Upgrade, class_named, restore
 
 CLASSES = {
     "Cmapss": "aeroprog.studies.health_stage.datasets.public.Cmapss",
@@ -21,4 +21,17 @@ CLASSES = {
     "Units": "aeroprog.studies.health_stage.problem.splits.Units",
 }
 
-FROM_FORMAT_1: dict[str, Upgrade] = {}
+
+def _with_format_1_rules(name: str) -> Upgrade:
+    """A model goes on segmenting flights as it did in training."""
+
+    def upgrade(state: State) -> object:
+        return restore(class_named(f"health_stage/{name}"), state | {"format_1_rules": True})
+
+    return upgrade
+
+
+FROM_FORMAT_1: dict[str, Upgrade] = {
+    "OwnFlights": _with_format_1_rules("OwnFlights"),
+    "SimulatedB737": _with_format_1_rules("SimulatedB737"),
+}

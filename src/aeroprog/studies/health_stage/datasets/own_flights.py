@@ -1,7 +1,7 @@
 """Flight recordings: the user's own, or the simulated fleet's."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
@@ -10,15 +10,25 @@ from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
 from aeroprog.core.cache import Cache
 from aeroprog.core.dataset import Origin
-from aeroprog.errors import UserError
-from aeroprog.studies.health_stage.datasets.flights import Channels, Recording, flight_means
+from aeroprog.errors import listing
+from aeroprog.recordings.channels import ChannelSettings
+from aeroprog.recordings.recording import Timing
+from aeroprog.studies.health_stage.datasets.baselining import Baselined, baseline
+from aeroprog.studies.health_stage.datasets.flight_records import (
+    FlightRecords,
+    name_skipped,
+    odd_flights,
+    reason_to_stop,
+)
+from aeroprog.studies.health_stage.datasets.flights import Columns, Recording
+from aeroprog.studies.health_stage.datasets.pictures import flight_table
 from aeroprog.studies.health_stage.datasets.recordings import Format, recorded_flights
 from aeroprog.studies.health_stage.datasets.records import (
     Maintained,
     StageRecords,
     with_indicators,
 )
-from aeroprog.studies.health_stage.datasets.simulator import CHANNELS, SimulatedFleet, simulate
+from aeroprog.studies.health_stage.datasets.simulator import COLUMNS, SimulatedFleet, simulate
 from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Conventions, Layout, Source
 from aeroprog.tables.reader import Reader
@@ -26,35 +36,42 @@ from aeroprog.tables.writing import write_csv
 
 
 @dataclass(kw_only=True)
-class OwnFlights(Maintained):
-    """One recording per flight."""
+class OwnFlights(Maintained, ChannelSettings):
+    """A table of flights, which names a recording of one or more legs in each row."""
 
-    adjustable = Maintained.adjustable | {"altitude", "altitude_unit", "pairs", "discretes"}
-    adjustable |= {"time_column", "rate_hz"}
+    adjustable = Maintained.adjustable | {"altitude", "altitude_unit", "pairs", "sensors"}
+    adjustable |= {"discretes", "time_column", "rate_hz", "kinds", "invalid", "valid_range"}
     sided: ClassVar[bool] = True
 
     altitude: str
-    pairs: dict[str, list[str]]
+    pairs: dict[str, list[str]] = field(default_factory=dict)
+    sensors: dict[str, str] = field(default_factory=dict)
     discretes: dict[str, Any] = field(default_factory=dict)
     altitude_unit: Literal["ft", "m"] = "ft"
     time_column: str = "time"
-    rate_hz: PositiveFloat = 1
+    rate_hz: PositiveFloat | None = None  # of a table with no time column
+    format_1_rules: bool = False  # true in models of that format, so that they keep their inputs
 
     @property
-    def channels(self) -> Channels:
-        return Channels(
+    def columns(self) -> Columns:
+        return Columns(
             altitude=self.altitude,
             pairs=self.pairs,
+            sensors=self.sensors,
             discretes=self.discretes,
             altitude_unit=self.altitude_unit,
+            format_1_rules=self.format_1_rules,
         )
 
     def read(self, source: Source) -> StageRecords:
         folder = source if isinstance(source, Path) else Path()
-        conventions = Conventions(
-            dayfirst=self.dayfirst, decimal=self.decimal, timezone=self.timezone
+        self.check_names(self.columns.named)
+        form = Format(
+            self.columns,
+            Conventions(dayfirst=self.dayfirst, decimal=self.decimal, timezone=self.timezone),
+            Timing(column=self.time_column, rate_hz=self.rate_hz),
+            ChannelSettings(kinds=self.kinds, invalid=self.invalid, valid_range=self.valid_range),
         )
-        form = Format(self.channels, conventions, self.time_column, self.rate_hz)
         return self._read(source, lambda names: recorded_flights(folder, names, form, self.cache))
 
     def files(self) -> list[Path]:
@@ -62,7 +79,8 @@ class OwnFlights(Maintained):
         if not isinstance(source, Path):
             return []
         named = self._flights_reader(source).table("flights")["file"].str.replace("\\", "/")
-        return sorted({*super().files(), *filter(Path.is_file, (source / name for name in named))})
+        recordings = [source / name for name in named if (source / name).is_file()]
+        return sorted({*super().files(), *recordings})
 
     def _flights_reader(self, source: Source) -> Reader:
         layout = Layout({"asset": "id", "time": "time", "file": "file"})
@@ -71,34 +89,61 @@ class OwnFlights(Maintained):
     def _read(
         self, source: Source, find: Callable[[list[str]], Sequence[Recording]]
     ) -> StageRecords:
-        reader, channels = self._flights_reader(source), self.channels
+        """`find` gives the recordings of these file names."""
+        columns = self.columns
+        reader = self._flights_reader(source)
         flights = reader.table("flights").sort_values(["time", "asset", "file"])
-        records = self._in_period(reader, "flights", flights)
-        flights = records.tables["readings"]
-        recordings = find(flights["file"].tolist())
-        means = flight_means(recordings, channels, self.cache, reader.findings)
-        if len(means) < len(flights) / 2:
-            first = reader.findings.rejected.query("line.isna()").iloc[0]
-            raise UserError(
-                f"Only {len(means):,} of {len(flights):,} flights are usable. "
-                f"{first['file']}: {first['reason']}."
+        in_period = self._in_period(reader, "flights", flights)
+        files = in_period.tables["readings"]["file"].tolist()
+        recordings = find(files)
+        baselined = baseline(recordings, columns, self.cache, reader.findings)
+        name_skipped(baselined.skipped, files, reader.findings)
+
+        by_file = dict(zip(files, recordings, strict=True))
+        records = FlightRecords(**vars(in_period), columns=columns, recordings=by_file)
+        records.paired = bool(self.pairs)
+        records.stop = records.stop or reason_to_stop(baselined.skipped, files)
+        legs = self._legs_as_readings(records, baselined)
+        means = baselined.means.loc[legs.index]
+        if len(legs):
+            fullest = legs.loc[means.count(axis=1).idxmax(), "file"]
+            records.tables["flight"] = flight_table(by_file[fullest], columns)
+        # The simulator makes its odd flights on purpose.
+        remarks = records.findings.warnings if self.origin == "own" else records.findings.notes
+        remarks += odd_flights(legs)
+        return with_indicators(records, means)
+
+    def _legs_as_readings(self, records: StageRecords, baselined: Baselined) -> pd.DataFrame:
+        """Put a row per leg in place of each row of flights, at the time when the leg begins."""
+        flights = records.tables["readings"].iloc[baselined.legs["recording"]]
+        legs = flights[["file", "asset", "time"]].reset_index(drop=True)
+        legs["time"] += pd.to_timedelta(baselined.legs["start_s"], unit="s")
+        legs = legs.join(baselined.legs.drop(columns="recording"))
+        several = legs.loc[legs["leg"] == 2, "file"]
+        if len(several):
+            records.findings.notes.append(
+                f"{listing(several, 3)}: There are several legs, and each is a reading."
             )
-        signals = recordings[means.count(axis=1).idxmax()].read(Findings())
-        records.tables["flight"] = pd.DataFrame(
-            {"altitude": signals[self.altitude], "regime": channels.regimes(signals)}
-        )
-        return with_indicators(
-            replace(records, paired=True), means.set_axis(flights.index[means.index])
-        )
+        late = legs["time"] > records.end
+        if late.any() and self.records_end:
+            records.findings.notes.append(f"{late.sum():,} legs begin after dataset.records_end.")
+            legs = legs[~late]
+        elif late.any():
+            records.end = legs["time"].max()
+        records.tables["legs"] = legs
+        records.tables["readings"] = legs[["asset", "time"]]
+        return legs
 
 
 @dataclass(kw_only=True)
 class SimulatedB737(OwnFlights):
+    """The fleet of `simulator.py`, in the layout of `OwnFlights`."""
+
     origin: ClassVar[Origin] = "simulated"
 
-    altitude: str = CHANNELS.altitude
-    pairs: dict[str, list[str]] = field(default_factory=CHANNELS.pairs.copy)
-    discretes: dict[str, Any] = field(default_factory=CHANNELS.discretes.copy)
+    altitude: str = COLUMNS.altitude
+    pairs: dict[str, list[str]] = field(default_factory=COLUMNS.pairs.copy)
+    discretes: dict[str, Any] = field(default_factory=COLUMNS.discretes.copy)
 
     seed: int
     signal: NonNegativeFloat
@@ -132,4 +177,6 @@ class SimulatedB737(OwnFlights):
             write_csv(table, folder, name)
         for name, recording in fleet.recordings.items():
             (folder / name).parent.mkdir(exist_ok=True)
-            pd.DataFrame(recording.read(Findings()), dtype=float).round(1).to_parquet(folder / name)
+            table = pd.DataFrame(recording.read(Findings()).values, dtype=float).round(1)
+            table.insert(0, "time", table.index)
+            table.to_parquet(folder / name)

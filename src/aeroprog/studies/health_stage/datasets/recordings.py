@@ -1,33 +1,33 @@
-"""One flight's file, a table or a NASA DASHlink .mat, as signals at 1 Hz."""
+"""One flight's file, a table or a NASA DASHlink .mat, as clean signals at 1 Hz."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
+import pandas as pd
 
 from aeroprog.core.cache import Cache, cache_key, code_key
 from aeroprog.errors import UserError, listing
+from aeroprog.recordings.channels import Channel, ChannelSettings, clean, per_second
 from aeroprog.recordings.recording import Timing, read_recording
-from aeroprog.studies.health_stage.datasets.flights import Channels
-from aeroprog.studies.health_stage.datasets.segmentation import UnusableFlight
+from aeroprog.studies.health_stage.datasets.altitude import UnusableFlight
+from aeroprog.studies.health_stage.datasets.flights import Columns, Signals
 from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Conventions
 
-MAX_HOURS = 24
-_CODE = code_key(__file__, "recordings.py", "../../../tables/*.py", "../../../recordings/*.py")
-
-Samples = dict[str, tuple[np.ndarray, np.ndarray]]  # column: (seconds, values)
+MAX_DAYS = 14  # that one file may span
+_CODE = code_key(__file__, "../../../tables/*.py", "../../../recordings/*.py")
+_NAME = "the file"  # what the reader calls it, so that one note serves many files
 
 
 @dataclass(frozen=True)
 class Format:
     """How to read a fleet's recordings."""
 
-    channels: Channels
+    columns: Columns
     conventions: Conventions
-    time_column: str
-    rate_hz: float  # of a table that has no time column
+    timing: Timing
+    channels: ChannelSettings
 
 
 @dataclass(frozen=True)
@@ -38,42 +38,64 @@ class RecordedFlight:
     format: Format
 
     def fingerprint(self) -> bytes:
-        form = self.format
-        marks = form.conventions.decimal, form.conventions.dayfirst, form.conventions.timezone
-        return cache_key(
-            _CODE, self.content, repr((self.path.suffix, form.time_column, form.rate_hz, marks))
-        )
+        return cache_key(_CODE, self.content, repr((self.path.suffixes, self.format)))
 
-    def read(self, findings: Findings) -> dict[str, np.ndarray]:
+    def read(self, findings: Findings) -> Signals:
+        samples = self._samples(findings)
+        columns = self.format.columns
+        if columns.format_1_rules:
+            as_recorded = dict.fromkeys(samples.columns, Channel(kind="continuous"))
+            return Signals(per_second(samples, as_recorded))
+        settings = self.format.channels
+        settings = replace(settings, kinds=settings.kinds | {columns.altitude: "continuous"})
+        cleaned, channels = clean(samples, settings)
+        blanked = {name: int(samples[name].count() - cleaned[name].count()) for name in channels}
+        return Signals(per_second(cleaned, channels), channels, blanked)
+
+    def _samples(self, findings: Findings) -> pd.DataFrame:
+        """The named columns as recorded, by second."""
         if not self.path.is_file():
             raise UnusableFlight("there is no such file")
+        columns = self.format.columns
+        of_file = Findings()
         try:
-            samples = self._samples(findings)
-            if absent := [name for name in self.format.channels.required if name not in samples]:
-                found = read_recording(
-                    self.path, self.format.conventions, Findings(), timing=Timing(rate_hz=1)
-                ).headers
-                raise UnusableFlight(
-                    f"it has no column {listing(absent)}. Found: {listing(found, 30)}. "
-                    "Name the columns in dataset.altitude and dataset.pairs"
-                )
+            recording = read_recording(
+                self.path,
+                self.format.conventions,
+                of_file,
+                timing=self.format.timing,
+                channels=columns.named,
+                name=_NAME,
+            )
         except (UserError, OSError) as error:
             raise UnusableFlight(str(error).rstrip(".")) from None
-        return _per_second(samples)
-
-    def _samples(self, findings: Findings) -> Samples:
-        form, cells = self.format, Findings()
-        timing = Timing(column=form.time_column, rate_hz=form.rate_hz)
-        frame = read_recording(
-            self.path, form.conventions, cells, timing=timing, channels=form.channels.columns
-        ).signals
-        if len(rejected := cells.rejected):
-            first = rejected.iloc[0]
-            findings.notes.append(
-                f"{len(rejected):,} rows are faulty, first line {first['line']}: {first['reason']}"
+        samples = recording.signals
+        absent = [name for name in columns.required if name not in samples]
+        if absent:
+            raise UnusableFlight(
+                f"it has no column {listing(absent)}. Found: {listing(recording.headers, 30)}. "
+                "Name the columns in dataset.altitude, dataset.pairs and dataset.sensors"
             )
-        seconds = (frame.index - frame.index.min()).to_numpy(float)
-        return {column: (seconds, frame[column].to_numpy(float)) for column in frame.columns}
+        if samples.empty:
+            raise UnusableFlight("it has no rows")
+        if not samples.index[-1] - samples.index[0] <= MAX_DAYS * 86_400:
+            raise UnusableFlight(f"its time spans over {MAX_DAYS} days, or is not in seconds")
+        notes = [*of_file.warnings, *of_file.notes]
+        findings.notes += [note.removeprefix(f"{_NAME}: ") for note in notes]
+        timing = self.format.timing
+        is_table = self.path.suffix.lower() != ".mat"
+        if is_table and timing.rate_hz and timing.column not in recording.headers:
+            findings.notes.append(
+                f"There is no column {timing.column}, so dataset.rate_hz={timing.rate_hz:g} "
+                "gives the time."
+            )
+        rejected = of_file.rejected
+        if len(rejected):
+            line, reason = rejected.iloc[0][["line", "reason"]]
+            findings.notes.append(
+                f"{len(rejected):,} rows are faulty, first line {line}: {reason}."
+            )
+        return samples
 
 
 def recorded_flights(
@@ -82,19 +104,3 @@ def recorded_flights(
     paths = [(folder / name.replace("\\", "/")).absolute() for name in names]
     files = zip(names, paths, cache.contents(paths), strict=True)
     return [RecordedFlight(name, path, content, form) for name, path, content in files]
-
-
-def _per_second(samples: Samples) -> dict[str, np.ndarray]:
-    """The mean of each second's samples; NaN for a second with none."""
-    length = int(max(seconds.max(initial=0) for seconds, _ in samples.values())) + 1
-    if length > MAX_HOURS * 3600:
-        raise UnusableFlight(f"its time spans over {MAX_HOURS} hours, or is not in seconds")
-    signals = {}
-    for column, (seconds, values) in samples.items():
-        known = np.isfinite(values)
-        second = seconds[known].astype(int)
-        with np.errstate(invalid="ignore"):
-            signals[column] = np.bincount(second, values[known], length) / np.bincount(
-                second, None, length
-            )
-    return signals
