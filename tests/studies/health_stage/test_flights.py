@@ -186,6 +186,13 @@ def test_a_wrong_column_name_stops_training_with_the_columns_found(fleet, tmp_pa
         lives(fleet)
 
 
+def test_only_a_recording_that_no_flight_names_is_reported_as_unread(fleet, tmp_path):
+    write(tmp_path, forgotten=recording(1))
+    fleet.records_start = "2020-01-02"
+    fleet.cache_dir = None
+    assert "These are not read: forgotten.csv." in fleet.load().findings.notes
+
+
 def test_a_missing_discrete_is_noted_from_the_cache_too(fleet):
     fleet.discretes = {"gear_down": {"column": "GEAR", "above": 0}}
     for _ in range(2):

@@ -24,7 +24,11 @@ MAX_CONTRADICTED_SHARE = 0.1
 
 @dataclass(kw_only=True)
 class FlightRecords(StageRecords):
-    """A reading is a leg. The table `legs` is regimes.csv, and `flight` an example to draw."""
+    """A reading is a leg.
+
+    The table `legs` is regimes.csv. `files` has every file that the table of flights names, in
+    the period or not, and `flight` is an example to draw.
+    """
 
     columns: Columns
     recordings: Mapping[str, Recording]  # by file name

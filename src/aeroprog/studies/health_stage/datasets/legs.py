@@ -81,7 +81,10 @@ def is_flown(feet: np.ndarray) -> bool:
 def steady(airborne: np.ndarray) -> np.ndarray:
     """The majority of every five seconds, as a squat switch chatters."""
     padded = np.concatenate([[0, 0], airborne, [0, 0]], dtype=np.int8)
-    return sum(padded[shift : shift + len(airborne)] for shift in range(5)) >= np.int8(3)
+    votes = np.zeros(len(airborne), np.int8)
+    for shift in range(5):
+        votes += padded[shift : shift + len(airborne)]
+    return votes >= 3
 
 
 def time_at_first_altitude(feet: np.ndarray) -> int:

@@ -22,7 +22,7 @@ from aeroprog.studies.health_stage.datasets.flight_records import (
 )
 from aeroprog.studies.health_stage.datasets.flights import Columns, Recording
 from aeroprog.studies.health_stage.datasets.pictures import flight_table
-from aeroprog.studies.health_stage.datasets.recordings import Format, recorded_flights
+from aeroprog.studies.health_stage.datasets.recordings import Format, path_of, recorded_flights
 from aeroprog.studies.health_stage.datasets.records import (
     Maintained,
     StageRecords,
@@ -72,15 +72,21 @@ class OwnFlights(Maintained, ChannelSettings):
             Timing(column=self.time_column, rate_hz=self.rate_hz),
             ChannelSettings(kinds=self.kinds, invalid=self.invalid, valid_range=self.valid_range),
         )
-        return self._read(source, lambda names: recorded_flights(folder, names, form, self.cache))
+        records = self._read(
+            source, lambda names: recorded_flights(folder, names, form, self.cache)
+        )
+        records.findings.used.update(
+            path_of(folder, name) for name in records.tables["files"]["file"]
+        )
+        return records
 
     def files(self) -> list[Path]:
         source = self.source() if self.origin == "own" else None
         if not isinstance(source, Path):
             return []
-        named = self._flights_reader(source).table("flights")["file"].str.replace("\\", "/")
-        recordings = [source / name for name in named if (source / name).is_file()]
-        return sorted({*super().files(), *recordings})
+        names = self._flights_reader(source).table("flights")["file"]
+        paths = [path_of(source, name) for name in names]
+        return sorted({*super().files(), *(path for path in paths if path.is_file())})
 
     def _flights_reader(self, source: Source) -> Reader:
         layout = Layout({"asset": "id", "time": "time", "file": "file"})
@@ -101,6 +107,7 @@ class OwnFlights(Maintained, ChannelSettings):
 
         by_file = dict(zip(files, recordings, strict=True))
         records = FlightRecords(**vars(in_period), columns=columns, recordings=by_file)
+        records.tables["files"] = flights[["file"]]
         records.paired = bool(self.pairs)
         records.stop = records.stop or reason_to_stop(baselined.skipped, files)
         legs = self._legs_as_readings(records, baselined)

@@ -69,8 +69,8 @@ def _draw(ax: "Axes", flight: pd.DataFrame) -> None:
         ax.broken_barh(spans, (0, 1), color=_colour(regime), linewidth=0, transform=full_height)
 
 
-def _colour(regime: int) -> tuple[float, ...]:
+def _colour(regime: int) -> tuple[float, float, float, float]:
     from matplotlib import colormaps
 
     name = REGIMES[regime]
-    return tuple(colormaps["tab10"](REGIMES.index(COLOUR_OF.get(name, name)), alpha=0.5))
+    return colormaps["tab10"](REGIMES.index(COLOUR_OF.get(name, name)), alpha=0.5)

@@ -98,9 +98,14 @@ class RecordedFlight:
         return samples
 
 
+def path_of(folder: Path, name: str) -> Path:
+    """Where the table of flights says that a recording is. It may have been made on Windows."""
+    return folder / name.replace("\\", "/")
+
+
 def recorded_flights(
     folder: Path, names: Sequence[str], form: Format, cache: Cache
 ) -> list[RecordedFlight]:
-    paths = [(folder / name.replace("\\", "/")).absolute() for name in names]
+    paths = [path_of(folder, name).absolute() for name in names]
     files = zip(names, paths, cache.contents(paths), strict=True)
     return [RecordedFlight(name, path, content, form) for name, path, content in files]

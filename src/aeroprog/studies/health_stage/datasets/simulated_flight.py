@@ -38,8 +38,9 @@ class SimulatedFlight:
         values, thrust = _fly(rng, self.cruise_s)
         seconds = np.arange(len(thrust), dtype=float)
         knots = np.linspace(0, len(thrust), KNOTS)
+        by_thrust = 100 + 40 * thrust
         for p, pair in enumerate(PAIRS):
-            shared = 100 + 40 * thrust + np.interp(seconds, knots, rng.normal(0, WEATHER, KNOTS))
+            shared = by_thrust + np.interp(seconds, knots, rng.normal(0, WEATHER, KNOTS))
             # A pressure fault shows at idle, when the high stage supplies the air.
             exposure = 1.2 - thrust if pair == "pressure" else thrust
             for s, side in enumerate(SIDES):
