@@ -11,6 +11,7 @@ from itertools import zip_longest
 from pathlib import Path
 from unicodedata import normalize
 
+import clevercsv
 import pandas as pd
 import pyarrow as pa
 from pandas.io.common import get_handle
@@ -28,8 +29,16 @@ _LETTER = re.compile(r"[^\W\d_]")
 _NUMBER_OR_DATE = re.compile(r"[-+.]?\d")
 # What the libraries raise for a damaged file. zipfile raises RuntimeError for a password.
 _DAMAGED = (
-    *(OSError, EOFError, ValueError, RuntimeError),
-    *(csv.Error, lzma.LZMAError, zipfile.BadZipFile, zlib.error, pa.ArrowException),
+    OSError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+    clevercsv.Error,
+    csv.Error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    zlib.error,
+    pa.ArrowException,
 )
 
 Row = Sequence[str]
