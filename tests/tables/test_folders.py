@@ -131,6 +131,8 @@ def test_a_misspelt_optional_table_is_not_taken_to_be_absent(tmp_path):
     write(tmp_path, {"messages.csv": FEBRUARY, "utilization.csv": "Tail,Period\nC,2021-01\n"})
     with pytest.raises(UserError, match=r"dataset.tables.utilisation.file='utilization.csv'"):
         load(tmp_path)
+    declined = Log(path=str(tmp_path), tables={"utilisation": Names(file=[])}).load()
+    assert declined.findings.notes == ["These are not read: utilization.csv."]
     frames = {"messages": pd.DataFrame(columns=["asset", "time"]), "utilization": pd.DataFrame()}
     with pytest.raises(UserError, match="Did you mean utilisation"):
         Log().read_whole(frames)
@@ -214,3 +216,19 @@ def test_the_files_that_a_table_lists_count_as_read(tmp_path):
     reader = Reader(tmp_path, {"flights": Layout({"asset": "id", "file": "file"})}, Log())
     assert len(reader.table("flights")) == 2
     assert unread(tmp_path, reader.findings.used) == ["flights/3.csv"]
+
+
+def test_a_readme_among_a_tables_files_is_named_but_a_file_with_other_columns_stops(tmp_path):
+    write(tmp_path, {"messages/1.csv": FEBRUARY, "messages/readme.txt": "From the ACMS, monthly"})
+    assert load(tmp_path)[1].notes == ["These are not read: messages/readme.txt."]
+    write(tmp_path, {"messages/2.csv": "Tail,time\nA,2021-03-01\n"})
+    with pytest.raises(UserError, match=r"messages/2.csv has no column 'asset'"):
+        load(tmp_path)
+
+
+def test_a_sheet_of_parts_in_service_needs_no_column_for_their_removal(tmp_path):
+    sheets = {"Off": [["serial", "removed"], ["A", "2021-01-14"]], "On": [["serial"], ["B"]]}
+    workbook(tmp_path / "parts.xlsx", sheets)
+    layout = Layout({"serial": "id", "removed": "time"}, may_be_blank=("removed",))
+    table = Reader(tmp_path, {"parts": layout}, Log()).table("parts")
+    assert table.set_index("serial").removed.isna().to_dict() == {"A": False, "B": True}

@@ -66,7 +66,7 @@ def convert(
             floats = cells[name].astype(float)
             values[name] = floats.mask(np.isinf(floats))
         if kind not in _TEXTS and values[name].hasnans:
-            lost = _plain(as_text(cells[name][values[name].isna()]))
+            lost = _plain(as_text(cells[name][values[name].isna() & cells[name].notna()]))
             lost = lost[~numbers.is_missing(lost)]
             if len(lost):
                 unreadable[name] = lost

@@ -39,16 +39,16 @@ class DateOrder:
 
     def _year_comes_first(self, conventions: Conventions) -> bool:
         """In dates such as 21/01/12, the end that takes more values is the day."""
-        dates = pd.concat(
-            {name: p[(p.a < 100) & (p.c < 100) & ~p.b_named] for name, p in self.parts.items()}
-        )
-        dates = dates[~dates.a_named]
+        dates = pd.concat({name: parts[_is_short(parts)] for name, parts in self.parts.items()})
         could = dates.a_padded & (dates.b <= 12) & dates.c.between(1, 31)
         if not dates.open.any() or could.mean() < 0.9:
             return False
         if conventions.yearfirst is not None:
             return conventions.yearfirst
-        if (dates.a > 31).mean() > 0.05 or _has_the_days(dates.c, dates.a):
+        could_be_months = dates.a.max() <= 12
+        if _has_the_days(dates.c, dates.a) and not could_be_months:
+            return True
+        if (dates.a > 31).mean() > 0.05:  # years of the last century
             return True
         if conventions.dayfirst is not None or _has_the_days(dates.a, dates.c):
             return False
@@ -106,6 +106,11 @@ class DateOrder:
     def _error(self, name: str, line: int, problem: str) -> CellError:
         cell = self.cells[name][line]
         return CellError(self.file, line, f"'{cell}' in column '{name}' {problem}")
+
+
+def _is_short(parts: pd.DataFrame) -> pd.Series:
+    """Which dates are three numbers, none of them a year of four digits."""
+    return (parts.a < 100) & (parts.c < 100) & ~parts.a_named & ~parts.b_named
 
 
 def _has_the_days(end: pd.Series, other: pd.Series) -> bool:

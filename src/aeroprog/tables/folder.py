@@ -16,7 +16,7 @@ _WRITTEN_BY_US = ("mlflow.db", "index.html", "rejected_rows.csv")  # in outputs,
 
 def table_files(folder: Path, table: str, names: Names) -> list[Path]:
     """What the setting `file` names, else the one file or folder that has the table's name."""
-    if names.file:
+    if names.file is not None:
         return named_files(folder, names.file)
     found = [path for path in _possible_tables(folder) if key(_stem(path)) == key(table)]
     # A folder beside a file of its name may hold what that file lists, as `flights` does.
@@ -55,7 +55,7 @@ def lookalikes(folder: Path, table: str, names: Names, taken: Collection[Path]) 
     for path in _possible_tables(folder):
         stem = _stem(path)
         if names.file is None:
-            alike = key(table) in key(stem) or _is_near(table, re.findall(r"[^\W\d_]+", stem))
+            alike = _mentions(stem, table)
         elif isinstance(names.file, str) and key(_stem(Path(names.file))) != key(table):
             alike = bool(re.fullmatch(re.escape(_stem(Path(names.file))) + r" ?\(\d+\)", stem))
         else:
@@ -114,7 +114,9 @@ def _entries(folder: Path) -> list[Path]:
 def _is_the_users(path: Path) -> bool:
     if path.name.startswith((".", "~", "__")) or path.suffix.lower() in _SETTINGS:
         return False
-    return path.is_file() or not any(any(path.glob(name)) for name in _WRITTEN_BY_US)
+    if path.is_file():
+        return True
+    return path.name != "outputs" and not any(any(path.glob(name)) for name in _WRITTEN_BY_US)
 
 
 def _may_be_table(path: Path) -> bool:
@@ -141,6 +143,13 @@ def _files_of(path: Path) -> list[Path]:
 
 def _stem(path: Path) -> str:
     return path.name if path.is_dir() else unpacked_name(path).stem
+
+
+def _mentions(stem: str, table: str) -> bool:
+    """Whether a file's name holds the table's, however spelt. `part_costs` is not about `parts`."""
+    words = re.findall(r"[^\W\d_]+", stem)
+    long_words = [word for word in words if len(word) >= len(table)]
+    return key(table) in key(stem) or _is_near(table, ["".join(words), *long_words])
 
 
 def _is_near(table: str, words: Iterable[str]) -> bool:

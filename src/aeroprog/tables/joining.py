@@ -44,8 +44,12 @@ def join(
     if strangers:
         raise unknown(f"column of dataset.tables.{table} named", strangers[0], known)
     headers = {key(header) for piece in pieces for header in piece.cells.columns}
-    nowhere = [ours for ours, theirs in names.columns.items() if key(theirs) not in headers]
-    parts = [Mapper(table, layout, names, piece).apply(nowhere) for piece in pieces]
+    # A column that may be blank need not be in every piece, so long as it is in one.
+    needed = layout.required.keys() - layout.may_be_blank
+    for ours in [*layout.required, *names.columns]:
+        if key(names.columns.get(ours, ours)) not in headers:
+            needed.add(ours)
+    parts = [Mapper(table, layout, names, piece).apply(needed) for piece in pieces]
 
     last_lines = [piece.cells.index.max() if len(piece.cells) else 0 for piece in pieces]
     lines = Lines([piece.label for piece in pieces], np.cumsum([0, *last_lines[:-1]]))

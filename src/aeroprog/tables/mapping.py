@@ -41,9 +41,9 @@ class Mapper:
         self.used: set[int] = set()  # positions in `headers`
         self.notes: list[str] = []
 
-    def apply(self, expected: Collection[str]) -> Mapped:
-        """`expected` are the mapped columns that no piece has, whose absence is an error."""
-        columns = self._known_columns(expected)
+    def apply(self, needed: Collection[str]) -> Mapped:
+        """The piece under our names. It is an error if it lacks a `needed` column."""
+        columns = self._known_columns(needed)
         if "time" in columns:
             columns["time"] = self._with_date(columns["time"])
         wanted = self._wanted_rows(columns)
@@ -79,14 +79,14 @@ class Mapper:
             )
         return cells
 
-    def _known_columns(self, expected: Collection[str]) -> dict[str, pd.Series]:
+    def _known_columns(self, needed: Collection[str]) -> dict[str, pd.Series]:
         columns = {}
         for ours in [*self.layout.required, *self.layout.optional]:
             theirs = self.names.columns.get(ours, ours)
             cells: pd.Series | None
             if ours in self.names.constants:
                 cells = self._constant(ours)
-            elif ours in self.layout.required or ours in expected:
+            elif ours in needed:
                 cells = self._need(theirs, f"Map one with {self.setting}.columns.{ours}=NAME")
             else:
                 cells = self._take(theirs)

@@ -62,10 +62,21 @@ class TableFolder:
                 f"Found: {listing(folder.unread(self.path, [])) or 'nothing'}. "
                 f"Name one with dataset.tables.{table}.file=FILE."
             )
-        self.findings.used.update(files)
-        pieces = [piece for file in files for piece in self._pieces_of(table, file)]
+        pieces = []
+        for file in files:
+            found = self._pieces_of(table, file)
+            lacking = [self._lacking(table, piece.cells) for piece in found]
+            is_readme = file.suffix.lower() == ".txt" and lacking == [self._needed(table)]
+            if is_readme and len(files) > 1:
+                continue
+            self.findings.used.add(file)
+            pieces += found
+            if any(lacking):  # the mapping will name the column, so the other files can wait
+                break
         if not pieces:
-            raise UserError(f"{files[0].name} is empty. Export it again, with a header row.")
+            raise UserError(
+                f"{files[0].name} is empty, or has no header. Export it again, with a header row."
+            )
         return pieces
 
     def _pieces_of(self, table: str, file: Path) -> list[Piece]:
@@ -119,12 +130,15 @@ class TableFolder:
         wanted = [names.columns.get(column, column) for column in ours]
         return read_sheets(file, [*wanted, *names.where, *names.unless], names.header)
 
-    def _lacking(self, table: str, cells: pd.DataFrame) -> set[str]:
-        """The table's required columns that these cells do not have."""
+    def _needed(self, table: str) -> set[str]:
+        """The keys of the headers that each piece of the table must have."""
+        layout = self.layouts[table]
         names = self.names[table]
-        required = self.layouts[table].required.keys() - names.constants.keys()
-        theirs = {key(names.columns.get(column, column)) for column in required}
-        return theirs - set(map(key, cells.columns))
+        ours = layout.required.keys() - {*layout.may_be_blank, *names.constants}
+        return {key(names.columns.get(column, column)) for column in ours}
+
+    def _lacking(self, table: str, cells: pd.DataFrame) -> set[str]:
+        return self._needed(table) - set(map(key, cells.columns))
 
     def _refuse_lookalikes(self, table: str) -> None:
         """Stop at a file that nothing reads, but whose name and columns are like the table's."""
@@ -136,7 +150,7 @@ class TableFolder:
             if not ours and (folder.is_misspelt(file, table) or self._fits(table, file)):
                 raise UserError(
                     f"{label} looks like the table '{table}'. To read it, set {setting}='{label}'. "
-                    "Otherwise move it out of the folder."
+                    f'To do without that table, set {setting}="[]".'
                 )
             if ours and self._fits(table, file):
                 first = ours[0] if len(ours) == 1 else ours[0].parent

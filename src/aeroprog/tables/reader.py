@@ -23,8 +23,16 @@ _EXPECTED = {
 }
 # What exports write in place of a removal date that has not come yet.
 _NO_DATE_YET = [
-    *("in?service", "inservice", "still *", "on?wing", "installed", "fitted", "not removed"),
-    *("active", "current", "open", "present"),
+    "in*service",
+    "still *",
+    "on*wing",
+    "installed",
+    "fitted",
+    "not removed",
+    "active",
+    "current",
+    "open",
+    "present",
 ]
 
 
