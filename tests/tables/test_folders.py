@@ -232,3 +232,7 @@ def test_a_sheet_of_parts_in_service_needs_no_column_for_their_removal(tmp_path)
     layout = Layout({"serial": "id", "removed": "time"}, may_be_blank=("removed",))
     table = Reader(tmp_path, {"parts": layout}, Log()).table("parts")
     assert table.set_index("serial").removed.isna().to_dict() == {"A": False, "B": True}
+    sheets["On"] = [["serial", "Taken off"], ["B", "2021-02-14"]]
+    workbook(tmp_path / "parts.xlsx", sheets)
+    with pytest.raises(UserError, match="sheet On has no column 'removed'"):
+        Reader(tmp_path, {"parts": layout}, Log()).table("parts")

@@ -251,3 +251,8 @@ def test_words_for_no_date_yet():
     assert removed("Eingebaut", blank="eingebaut").isna().sum() == 3
     with pytest.raises(UserError, match=r"line 3: 'Eingebaut'.*dataset.tables.parts.blank="):
         removed("Eingebaut")
+
+
+def test_one_flights_short_date_is_not_asked_about():
+    flight = pd.DataFrame({"time": ["14/01/21 10:00:00", "14/01/21 10:00:01"], "x": [1, 2]})
+    assert len(read_recording(flight, Conventions(), Findings())) == 2

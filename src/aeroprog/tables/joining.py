@@ -43,13 +43,11 @@ def join(
     strangers = [column for column in [*names.columns, *names.constants] if column not in known]
     if strangers:
         raise unknown(f"column of dataset.tables.{table} named", strangers[0], known)
-    headers = {key(header) for piece in pieces for header in piece.cells.columns}
-    # A column that may be blank need not be in every piece, so long as it is in one.
-    needed = layout.required.keys() - layout.may_be_blank
-    for ours in [*layout.required, *names.columns]:
-        if key(names.columns.get(ours, ours)) not in headers:
-            needed.add(ours)
-    parts = [Mapper(table, layout, names, piece).apply(needed) for piece in pieces]
+    headers = [set(map(key, piece.cells.columns)) for piece in pieces]
+    parts = [
+        Mapper(table, layout, names, piece).apply(_needed(layout, names, own, headers))
+        for piece, own in zip(pieces, headers, strict=True)
+    ]
 
     last_lines = [piece.cells.index.max() if len(piece.cells) else 0 for piece in pieces]
     lines = Lines([piece.label for piece in pieces], np.cumsum([0, *last_lines[:-1]]))
@@ -64,6 +62,18 @@ def join(
     joined.cells.attrs["delimiter"] = delimiters.pop() if len(delimiters) == 1 else None
     _report(table, joined, parts, lines, findings)
     return joined, lines
+
+
+def _needed(layout: Layout, names: Names, own: set[str], headers: list[set[str]]) -> set[str]:
+    """The columns that the piece with the header `own` must have, given all pieces' headers."""
+    needed = layout.required.keys() - layout.may_be_blank
+    for ours in [*layout.may_be_blank, *names.columns]:
+        theirs = key(names.columns.get(ours, ours))
+        example = next((header for header in headers if theirs in header), None)
+        # A column that only this piece has may be the missing one, under another name.
+        if example is None or (ours in layout.required and own - example):
+            needed.add(ours)
+    return needed
 
 
 def _stack(frames: list[pd.DataFrame], lines: Lines) -> pd.DataFrame:
