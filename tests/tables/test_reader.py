@@ -5,6 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aeroprog.errors import UserError
+from aeroprog.recordings.table import read_channels
+from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Conventions, Layout, Names
 from aeroprog.tables.reader import Reader
 from aeroprog.tables.writing import write_csv
@@ -255,4 +257,5 @@ def test_words_for_no_date_yet():
 
 def test_one_flights_short_date_is_not_asked_about():
     flight = pd.DataFrame({"time": ["14/01/21 10:00:00", "14/01/21 10:00:01"], "x": [1, 2]})
-    assert len(read_recording(flight, Conventions(), Findings())) == 2
+    frame = read_channels(flight, None, "time", "flight", Conventions(), Findings())
+    assert frame.time[0] == pd.Timestamp("2021-01-14 10:00")

@@ -1,6 +1,7 @@
 """From a recording's raw cells to numbers, without the rows of units above and totals below."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -98,6 +99,8 @@ def _convert(
     if time is not None:
         cells[time] = _as_seconds(cells[time])
     kinds: dict[str, Kind] = {name: "clock" if name == time else "number" for name in cells}
+    # One flight has too few dates to show which end of 14/01/21 is the year.
+    conventions = replace(conventions, yearfirst=bool(conventions.yearfirst))
     converted = convert(cells, kinds, file, conventions)
     frame = converted.values
     if time in converted.unreadable and not frame[time].count():
