@@ -157,10 +157,11 @@ def test_a_mapping_gives_a_header_constants_and_filters(tmp_path):
         header=["time", "Fault Code", "n", "remark"],
         constants={"asset": "{file}-{n}", "reason": "failed"},
         where={"fault_code": "x*"},
-        unless={"asset": ["site2-3"]},
+        unless={"asset": ["site2-3", "stie1-1"]},
     )
     assert list(table.asset) == ["site1-1", "site1-3", "site2-1"]
     assert set(table.reason) == {"failed"}
+    assert "no row matches unless.asset=stie1-1." in findings.warnings[0]
     assert findings.rejected[["file", "reason"]].to_numpy().tolist() == [["site3.csv", "is empty"]]
     assert findings.notes == [
         "site1.csv, site2.csv: these columns are not used: remark.",

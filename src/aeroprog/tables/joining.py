@@ -56,6 +56,7 @@ def join(
         unused=_stack([part.unused for part in parts], lines),
         too_long=_stack([part.too_long.to_frame("flag") for part in parts], lines).flag,
         filtered=sum(part.filtered for part in parts),
+        unmatched=set.intersection(*(part.unmatched for part in parts)),
         notes=[],
     )
     delimiters = {piece.cells.attrs.get("delimiter") for piece in pieces}
@@ -104,8 +105,12 @@ def _report(
     for note, files in files_by_note.items():
         findings.notes.append(f"{listing(files, 2)}: {note}")
     if joined.filtered:
-        remarks = findings.notes if len(joined.cells) else findings.warnings
-        remarks.append(
+        findings.notes.append(
             f"{lines.label}: the filters of dataset.tables.{table} keep {len(joined.cells):,} "
             f"rows, and leave out {joined.filtered:,}."
+        )
+    if joined.unmatched:
+        findings.warnings.append(
+            f"{lines.label}: no row matches {listing(sorted(joined.unmatched))}. "
+            f"Check the spelling in dataset.tables.{table}."
         )

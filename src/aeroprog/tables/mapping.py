@@ -25,6 +25,7 @@ class Mapped:
     unused: pd.DataFrame  # the other named columns
     too_long: pd.Series  # whether a row has more cells than the header
     filtered: int  # how many rows `where` and `unless` left out
+    unmatched: set[str]  # their values that no row has
     notes: list[str]
 
 
@@ -39,6 +40,7 @@ class Mapper:
         self.cells = piece.cells.drop(columns=OVERFLOW, errors="ignore")
         self.headers = list(self.cells.columns)
         self.used: set[int] = set()  # positions in `headers`
+        self.unmatched: set[str] = set()
         self.notes: list[str] = []
 
     def apply(self, needed: Collection[str]) -> Mapped:
@@ -56,6 +58,7 @@ class Mapper:
             unused=unused[kept],
             too_long=too_long[kept],
             filtered=int((filled & ~wanted).sum()),
+            unmatched=self.unmatched,
             notes=self.notes,
         )
 
@@ -132,10 +135,19 @@ class Mapper:
                 cells = columns.get(column)
                 if cells is None:
                     cells = self._need(column, f"Correct {self.setting}.{setting}")
-                text = as_text(cells)
-                listed = text.isin([v for v in text.unique() if matches(v, as_list(patterns))])
+                listed = self._listed(as_text(cells), as_list(patterns), f"{setting}.{column}")
                 wanted &= listed if setting == "where" else ~listed
         return wanted
+
+    def _listed(self, text: pd.Series, patterns: list[str], setting: str) -> pd.Series:
+        values = text.unique().tolist()
+        listed = []
+        for pattern in patterns:
+            found = [value for value in values if matches(value, [pattern])]
+            if not found:
+                self.unmatched.add(f"{setting}={pattern}")
+            listed += found
+        return text.isin(listed)
 
     def _take_others(self, columns: dict[str, pd.Series]) -> pd.DataFrame:
         """Add further columns if the layout reads them. Name the rest, and return those."""
