@@ -12,6 +12,7 @@ import pytest
 from aeroprog.core.dataset import Dataset, Records
 from aeroprog.errors import UserError
 from aeroprog.tables import cells
+from aeroprog.tables.findings import Findings
 from aeroprog.tables.folder import unread
 from aeroprog.tables.layout import Layout, Names
 from aeroprog.tables.reader import Reader
@@ -237,3 +238,16 @@ def test_a_sheet_of_parts_in_service_needs_no_column_for_their_removal(tmp_path)
     workbook(tmp_path / "parts.xlsx", sheets)
     with pytest.raises(UserError, match="sheet On has no column 'removed'"):
         Reader(tmp_path, {"parts": layout}, Log()).table("parts")
+
+
+def test_a_summary_sheet_that_shares_a_column_is_not_more_of_the_table(tmp_path):
+    sheets = {
+        "Pivot": [["part", "count"], ["P", 1]],
+        "Data": [["part", "serial", "hours"], ["P", "A", 5]],
+    }
+    workbook(tmp_path / "parts.xlsx", sheets)
+    layout = Layout({"part": "id"}, {"serial": "id", "hours": "hours"})
+    assert len(Reader(tmp_path, {"parts": layout}, Log()).table("parts")) == 1
+    findings = Findings()
+    assert list(cells.read_cells(tmp_path / "parts.xlsx", ["serial"], findings).serial) == ["A"]
+    assert findings.notes == ["These sheets of workbooks are not read: Pivot."]

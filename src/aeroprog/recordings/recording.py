@@ -73,7 +73,7 @@ def read_recording(
     wanted = [timing.column, *(channels or ())]
     if isinstance(source, Path):
         file = name or source.name
-        cells = read_cells(source, wanted)
+        cells = read_cells(source, wanted, findings)
     else:
         file = name or "the recording"
         cells = frame_cells(source)

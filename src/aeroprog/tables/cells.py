@@ -17,6 +17,7 @@ import pyarrow as pa
 from pandas.io.common import get_handle
 
 from aeroprog.errors import UserError, listing
+from aeroprog.tables.findings import Findings
 from aeroprog.tables.text import DelimitedText
 from aeroprog.tables.workbooks import Sheet, read_workbook
 
@@ -54,23 +55,23 @@ def unpacked_name(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in COMPRESSED else path
 
 
-def read_cells(path: Path, wanted: Collection[str] = (), sheet: str | None = None) -> pd.DataFrame:
+def read_cells(path: Path, wanted: Collection[str], findings: Findings) -> pd.DataFrame:
     """Read a file's one table: the sheet whose header has most of the `wanted` column names."""
     sheets = read_sheets(path, wanted)
     if not sheets:
         raise UserError(f"{path.name} is empty. Export it again, with a header row.")
     keys = set(map(key, wanted))
-    matches = {name: _count_wanted(cells.columns, keys) for name, cells in sheets.items()}
-    if sheet is None:
-        best = [name for name in sheets if matches[name] == max(matches.values())]
-    else:
-        best = [name for name in sheets if key(name) == key(sheet)]
+    matches = {name: count_wanted(cells.columns, keys) for name, cells in sheets.items()}
+    best = [name for name in sheets if matches[name] == max(matches.values())]
     if len(best) != 1:
         raise UserError(
             f"{path.name} has the sheets {listing(sheets)}, and no single one holds the table. "
             "Save it as a file of its own."
         )
-    cells = sheets[best[0]]
+    cells = sheets.pop(best[0])
+    note = f"These sheets of workbooks are not read: {listing(sheets)}."
+    if sheets and note not in findings.notes:  # once, however many flights have them
+        findings.notes.append(note)
     if best[0]:  # in a workbook, no row is longer than the header
         del cells[OVERFLOW]
     return cells
@@ -147,7 +148,8 @@ def _under_header(
     return grid.cells(first_row, len(header)).set_axis([*header, OVERFLOW], axis=1)
 
 
-def _count_wanted(names: Row, keys: set[str]) -> int:
+def count_wanted(names: Row, keys: set[str]) -> int:
+    """How many of `keys` a header has."""
     return len(keys & set(map(key, names)))
 
 
@@ -160,7 +162,7 @@ def _find_header(rows: Sequence[Row], keys: set[str]) -> tuple[Row, int]:
 
     def rank(line: int) -> tuple[int, int, bool]:
         words = list(filter(_LETTER.search, rows[line]))
-        return _count_wanted(words, keys), len(words), any(rows[line])
+        return count_wanted(words, keys), len(words), any(rows[line])
 
     best = max(range(len(rows)), key=rank)
     single = rows[best]
@@ -171,7 +173,7 @@ def _find_header(rows: Sequence[Row], keys: set[str]) -> tuple[Row, int]:
             continue
         top, bottom = sorted([best, other])
         both = _join_rows(rows[top], rows[bottom], keys)
-        gained = _count_wanted(both, keys) - _count_wanted(single, keys)
+        gained = count_wanted(both, keys) - count_wanted(single, keys)
         more_names = len(set(both) - {""}) > len(set(single) - {""})
         is_title_or_data = rows[other][0] not in ("", single[0])
         if gained > 0 or (gained == 0 and more_names and not is_title_or_data):

@@ -9,7 +9,7 @@ import pandas as pd
 
 from aeroprog.errors import UserError, listing
 from aeroprog.tables import folder
-from aeroprog.tables.cells import key, read_sheets, unpacked_name
+from aeroprog.tables.cells import count_wanted, key, read_sheets, unpacked_name
 from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Layout, Names, as_list
 
@@ -110,9 +110,7 @@ class TableFolder:
             chosen = [name for name in sheets if any(name in names for names in found)]
             chosen = chosen if all(found) else []
         else:
-            visible = [name for name, cells in sheets.items() if not cells.attrs["hidden"]]
-            lacks = {name: len(self._lacking(table, sheets[name])) for name in visible or sheets}
-            chosen = [name for name in lacks if lacks[name] == min(lacks.values())]
+            chosen = self._fitting_sheets(table, sheets)
             is_shared = any(file in self.files[other] for other in self.files if other != table)
             if is_shared and len(chosen) > 1:  # another table's sheet may have these columns too
                 chosen = [name for name in chosen if key(table) in key(name)]
@@ -123,12 +121,25 @@ class TableFolder:
             )
         return chosen
 
+    def _fitting_sheets(self, table: str, sheets: dict[str, pd.DataFrame]) -> list[str]:
+        """A summary may share a column or two, so a sheet needs half as many as the best one."""
+        visible = [name for name, cells in sheets.items() if not cells.attrs["hidden"]]
+        lacks = {name: len(self._lacking(table, sheets[name])) for name in visible or sheets}
+        complete = [name for name in lacks if lacks[name] == min(lacks.values())]
+        wanted = set(map(key, self._wanted(table)))
+        counts = {name: count_wanted(sheets[name].columns, wanted) for name in complete}
+        return [name for name in complete if counts[name] >= max(counts.values()) / 2]
+
     def _read(self, table: str, file: Path) -> dict[str, pd.DataFrame]:
+        return read_sheets(file, self._wanted(table), self.names[table].header)
+
+    def _wanted(self, table: str) -> list[str]:
+        """The headers that the layout and the mapping name."""
         layout = self.layouts[table]
         names = self.names[table]
         ours = [*layout.required, *layout.optional]
-        wanted = [names.columns.get(column, column) for column in ours]
-        return read_sheets(file, [*wanted, *names.where, *names.unless], names.header)
+        theirs = [names.columns.get(column, column) for column in ours]
+        return [*theirs, *names.where, *names.unless]
 
     def _needed(self, table: str) -> set[str]:
         """The keys of the headers that each piece of the table must have."""
