@@ -20,7 +20,7 @@ import psutil
 from aeroprog.cli.terminal import show
 from aeroprog.config.composer import Composer
 from aeroprog.runs.build import build_dataset
-from aeroprog.runs.tracking import Store
+from aeroprog.runs.tracking.store import Store
 
 SEED = "seed=41"  # nothing was tuned to it, or to the fleets' shapes below
 SIZES = {"small": 0.2, "paper": 1, "10x": 10}

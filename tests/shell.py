@@ -2,10 +2,12 @@
 
 import os
 import re
+import socket
 import sqlite3
 import subprocess
 import sys
 import time
+import urllib.request
 from contextlib import closing, suppress
 
 QUICK = ["model=message_count", "dataset.aircraft=12", "dataset.years=4", "report=false"]
@@ -47,3 +49,20 @@ def wait_for(condition, seconds=120):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def answers(address):
+    """Whether a server that a test started on this machine is up."""
+    with suppress(OSError), urllib.request.urlopen(f"{address}/health") as response:
+        return response.status == 200
+    return False
+
+
+def query(output_dir, statement, *values):
+    with closing(sqlite3.connect(output_dir / "mlflow.db", timeout=60)) as database, database:
+        return database.execute(statement, values).fetchall()

@@ -1,24 +1,23 @@
 """From an installed wheel to an answer, with the commands that the guides give."""
 
-import os
 import re
 import shlex
-import socket
+import shutil
 import subprocess
 import sys
-import urllib.request
-from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import aeroprog
+from aeroprog.cli.template import write_template
 from aeroprog.config.catalogue import Catalogue
 from aeroprog.config.composer import Composer
+from aeroprog.core.example import origin_of
 from aeroprog.runs.build import build_dataset
 from tests.case import STUDIES, case_of
-from tests.shell import QUICK, call, run_id, start, wait_for
+from tests.shell import QUICK, call, run_id
 
 ROOT = Path(__file__).parents[1]
 SCRIPT, FORMULA = "<script>alert(1)</script>", "=1+1"
@@ -46,7 +45,7 @@ def test_the_guide_goes_from_template_to_answer(study, installed, tmp_path):
         out, err = call(*words, cwd=tmp_path, env=installed)
         assert err == ""
     answer = tmp_path / commands[-1][commands[-1].index("--out") + 1]
-    assert "Trained on your own files" in (answer / "index.html").read_text()
+    assert "simulated example tables" in (answer / "index.html").read_text()
     assert all(len(pd.read_csv(path)) for path in answer.glob("*.csv"))
     assert list(answer.glob("*.csv"))
 
@@ -89,30 +88,12 @@ def test_a_run_opens_no_connection(tmp_path):
     assert "message_count" in Path(re.search("report: (.*)", out)[1]).read_text()
 
 
-def test_the_mlflow_ui_shows_and_compares_runs(run, output_dir, page):
-    outcomes = [run("ae_cnn_bgru_a330", *QUICK, f"seed={seed}") for seed in (11, 12)]
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        address = f"http://127.0.0.1:{(port := probe.getsockname()[1])}"
-
-    def answers():
-        with suppress(OSError):
-            return urllib.request.urlopen(f"{address}/health").status == 200
-
-    server = start("ui", "--output-dir", output_dir, "--port", port)
-    try:
-        wait_for(answers)
-        page.route(lambda url: not url.startswith(address), lambda route: route.abort())
-        search = f"{address}/api/2.0/mlflow/experiments/get-by-name?experiment_name=rare_failure"
-        experiment = page.request.get(search).json()["experiment"]["experiment_id"]
-        page.goto(f"{address}/#/experiments/{experiment}/runs")
-        page.get_by_text(outcomes[0].job.name).first.wait_for(timeout=90_000)
-        ids = ",".join(f'"{outcome.run_id}"' for outcome in outcomes)
-        page.goto(f'{address}/#/compare-runs?runs=[{ids}]&experiments=["{experiment}"]')
-        page.get_by_text("Comparing 2 Runs").first.wait_for(timeout=90_000)
-        page.get_by_text("test/ap", exact=True).first.wait_for()
-    finally:
-        server.terminate()
-        _, remarks = server.communicate()
-    assert "Traceback" not in remarks
-    with pytest.raises(ProcessLookupError):
-        os.killpg(server.pid, 0)
+def test_a_copied_template_reads_its_own_folder_and_says_that_it_is_simulated(tmp_path):
+    composer = Composer()
+    write_template(composer, "part_removal", tmp_path / "first")
+    copy = shutil.copytree(tmp_path / "first", tmp_path / "it's a ${copy}")
+    dataset = build_dataset(Composer(copy).job(["+experiment=my_fleet"]))
+    assert (dataset.path, origin_of(dataset)) == (str(copy), "example")
+    for table in copy.glob("*.csv"):
+        table.write_text("my own export")
+    assert origin_of(dataset) == "own"

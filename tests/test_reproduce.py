@@ -1,3 +1,5 @@
+import shlex
+
 import pandas as pd
 import pytest
 
@@ -5,7 +7,10 @@ from aeroprog.claims.reproduce import reproduce
 from aeroprog.claims.schema import Paper
 from aeroprog.config.catalogue import Catalogue
 from aeroprog.config.composer import Composer
+from aeroprog.errors import UserError
 from aeroprog.settings import check
+
+pytestmark = pytest.mark.xdist_group("reproduce")  # so that they share their runs
 
 CLAIMS = """
 title: Toy
@@ -43,8 +48,22 @@ def test_claims_in_a_users_file_get_their_known_verdicts(tmp_path, output_dir):
     assert (folder / "results.md").read_text().count("| holds |") == first.count("| holds |") == 2
 
 
+def test_a_mistyped_metric_is_refused(tmp_path, output_dir):
+    (tmp_path / "claims").mkdir()
+    (tmp_path / "claims" / "toy.yaml").write_text(CLAIMS.replace("test/auc", "test/acu"))
+    with pytest.raises(UserError, match=r"'test/acu'\. Did you mean test/auc"):
+        reproduce(Composer(tmp_path), "toy", output_dir, ["hydra.launcher.n_jobs=1"])
+
+
 @pytest.mark.parametrize("study", Catalogue()["study"])
-def test_every_study_states_its_claims(study):
+def test_every_claim_of_a_study_sets_different_jobs_or_metrics_against_each_other(study):
     paper = check(Paper, Catalogue()["claims"][study].values, "claims")
-    assert paper.seeds >= 3
-    assert paper.deviations
+    composer = Composer()
+
+    def measured(claim, side):
+        line = f"{paper.data[claim.data[0]].run} {claim.run} {side.run}"
+        return composer.job(shlex.split(line)).identity, side.metric, side.value
+
+    for claim in paper.claims:
+        for rival in claim.against:
+            assert measured(claim, rival) != measured(claim, claim.winner)

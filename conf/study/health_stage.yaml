@@ -1,4 +1,5 @@
 _target_: aeroprog.studies.health_stage.study.HealthStage
+reads: [horizon, protocol]  # whatever the model
 baselines: [class_frequencies, stage_boosting]
 candidates: [class_frequencies, stage_boosting, life_mixture, multiclass_gru]
 template:

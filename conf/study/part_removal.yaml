@@ -1,5 +1,6 @@
 # Which installed parts come off, and how many spares that takes.
 _target_: aeroprog.studies.part_removal.study.PartRemoval
+reads: [threshold, horizon, protocol]  # whatever the model
 baselines: [weibull, raw_forest]  # simplest first
 candidates: [weibull, raw_forest, boosted_hazards, deephit]
 template:

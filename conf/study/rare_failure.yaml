@@ -1,4 +1,5 @@
 _target_: aeroprog.studies.rare_failure.study.RareFailure
+reads: [threshold, horizon, protocol]  # whatever the model
 baselines: [message_count, message_boosting]  # fitted beside every model, simplest first
 candidates: [message_count, message_boosting, precursor_net]  # for model=auto, simplest first
 template:

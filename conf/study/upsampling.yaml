@@ -1,5 +1,6 @@
 # Restore signals that were recorded too slowly, with the best method for each channel.
 _target_: aeroprog.studies.upsampling.study.Upsampling
+reads: [protocol]  # whatever the model
 baselines: [forward_fill, linear, cubic]
 candidates: [linear, quadratic, cubic, knn, cross_channel]
 template:

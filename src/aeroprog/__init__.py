@@ -24,6 +24,8 @@ os.environ["MLFLOW_SKIP_PIP_REQUIREMENTS_CHECK"] = "true"
 # Importing pycox makes this folder, by default inside site-packages.
 os.environ.setdefault("PYCOX_DATA_DIR", str(user_cache_path("aeroprog") / "pycox"))
 warnings.filterwarnings("ignore", category=SyntaxWarning, module=".*pycox")  # from Python 3.12
+# A server that goes down during a run is given up on in under 30 s, and not in 259.
+os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "3")
 os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "ERROR")
 os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
 os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
@@ -35,11 +37,16 @@ def run(
     """Train and test one job, as `aeroprog run +experiment=NAME OVERRIDES...` does."""
     from aeroprog.config.composer import Composer
 
-    (job,) = Composer(config_dir).plan([f"+experiment={experiment}", *overrides]).jobs
+    plan = Composer(config_dir).plan([f"+experiment={experiment}", *overrides])
+    if plan.sweep:
+        raise UserError(
+            f"aeroprog.run runs one job, and this is a sweep of {len(plan.jobs)}. Use the command "
+            "`aeroprog run`, or call aeroprog.run for each job with hydra.mode=RUN."
+        )
 
     from aeroprog.runs.execute import execute
 
-    return execute(job)
+    return execute(plan.jobs[0])
 
 
 def lightning(
@@ -65,15 +72,17 @@ def lightning(
 
 
 def load(model: str | Path, output_dir: str | Path = "outputs") -> "Predictor":
-    """Open a trained model by its run id, or by the path of its folder."""
+    """Open a trained model by its run id, its folder, or a `runs:/` or `models:/` address."""
     from aeroprog.core.places import local_artifacts
     from aeroprog.predictor import Predictor
 
+    output_dir = Path(output_dir).expanduser()
+    run_id = str(model).removeprefix("runs:/").removesuffix("/model")
     # A model that is on this disk opens without MLflow, which takes seconds to load.
-    for folder in (Path(model), local_artifacts(Path(output_dir), str(model)) / "model"):
+    for folder in (Path(model).expanduser(), local_artifacts(output_dir, run_id) / "model"):
         if folder.exists():
             return Predictor.open(folder)
 
-    from aeroprog.runs.tracking import find_model
+    from aeroprog.runs.tracking.models import find_model
 
-    return Predictor.open(find_model(str(model), Path(output_dir)))
+    return Predictor.open(find_model(str(model), output_dir))

@@ -4,8 +4,9 @@ Nothing heavy is imported here, so these are checked before training libraries l
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, is_dataclass
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -33,7 +34,17 @@ class General:
     output_dir: str
     data_dir: str
     report: bool
+    refit: bool = True
     force: bool
+
+
+@dataclass(kw_only=True)
+class Tracking:
+    """The `mlflow` settings: where a run is filed, and under what name."""
+
+    experiment: str | None = None
+    run_name: str | None = None
+    tags: dict[str, str | bool] = field(default_factory=dict)
 
 
 @dataclass(kw_only=True, frozen=True)
@@ -92,8 +103,9 @@ class ClassLoss:
 def check(kind: Any, values: Mapping[str, Any], group: str, shared: Mapping[str, Any] = {}) -> Any:
     """Make the dataclass `kind` from a group's `values` and those of `shared` that it declares."""
     names = {f.name for f in fields(kind) if f.init}
-    for name in values.keys() - names:
-        raise unknown(f"{group or 'top-level'} setting", name, names - shared.keys())
+    surplus = sorted(values.keys() - names)
+    if surplus:
+        raise unknown(f"{group or 'top-level'} setting", surplus[0], names - shared.keys())
     given = {name: shared[name] for name in names & shared.keys()} | dict(values)
     rules = ConfigDict(
         extra="forbid",
@@ -116,13 +128,42 @@ def check(kind: Any, values: Mapping[str, Any], group: str, shared: Mapping[str,
 def build(settings: Mapping[str, Any], group: str, shared: Mapping[str, Any] = {}) -> Any:
     """Import the dataclass that `settings["_target_"]` names, and make it from the rest."""
     values = dict(settings)
-    target = values.pop("_target_")
+    if "_target_" not in values:
+        raise UserError(f"The {group}'s YAML file needs _target_, the import path of its class.")
+    kind = import_class(values.pop("_target_"), group)
+    return check(kind, values, group, shared)
+
+
+def import_class(target: str, group: str, follow_moves: bool = False) -> Any:
+    """The dataclass at an import path. One of ours that has moved is followed, or pointed to."""
+    module, _, name = target.rpartition(".")
     try:
-        module, _, name = target.rpartition(".")
         kind = getattr(import_module(module), name)
     except (ImportError, AttributeError, ValueError) as error:
+        moved = _moved_to(target)
+        if moved and follow_moves:
+            return import_class(moved, group)
+        remedy = "Install its package, or put its folder on PYTHONPATH."
+        if moved:
+            remedy = f"It is now {moved}."
         raise UserError(
-            f"{group}._target_={target} cannot be imported ({error}). "
-            "Install its package, or put its folder on PYTHONPATH."
+            f"{group}._target_={target} cannot be imported ({error}). {remedy}"
         ) from None
-    return check(kind, values, group, shared)
+    if not is_dataclass(kind):
+        raise UserError(f"{target} must be a dataclass. Put @dataclass(kw_only=True) above it.")
+    return kind
+
+
+def _moved_to(target: str) -> str | None:
+    """Where the class of that name is today, within its study or else within the package."""
+    *folders, name = target.split(".")
+    if folders[:1] != ["aeroprog"]:
+        return None
+    source = Path(__file__).parents[1]
+    within = folders[:3] if folders[1:2] == ["studies"] else folders[:1]
+    for path in sorted(source.joinpath(*within).rglob("*.py")):
+        text = path.read_text(encoding="utf-8")
+        if f"\nclass {name}(" in text or f"\nclass {name}:" in text:
+            found = ".".join([*path.relative_to(source).with_suffix("").parts, name])
+            return found if found != target else None
+    return None

@@ -9,7 +9,7 @@ import aeroprog
 from aeroprog.config.composer import Composer
 from aeroprog.core.outcome import Outcome
 from aeroprog.errors import UserError
-from aeroprog.runs.launcher import run_sweep
+from aeroprog.runs.sweeps import run_sweep
 from aeroprog.settings import build
 
 SEARCH = [

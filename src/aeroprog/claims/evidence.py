@@ -10,6 +10,7 @@ import numpy as np
 from aeroprog.claims.schema import Claim, Paper, Side
 from aeroprog.claims.verdicts import UNTESTED, Contest, Verdict, judge
 from aeroprog.core.outcome import Outcome
+from aeroprog.errors import unknown
 from aeroprog.evaluation.intervals import Interval, over_seeds
 
 # From overrides that may list values, and a number of seeds, to those jobs' outcomes.
@@ -89,7 +90,11 @@ class Evidence:
     def _scores(self, claim: Claim, side: Side, outcomes: list[Outcome]) -> np.ndarray:
         if side.value is not None:
             return np.full(self.paper.seeds, side.value)
-        return np.array([o.metrics.get(side.metric or claim.metric, np.nan) for o in outcomes])
+        metric = side.metric or claim.metric
+        measured = {name for o in outcomes if not o.error for name in o.metric_names()}
+        if measured and metric not in measured:
+            raise unknown(f"metric for the claim '{claim.says}' named", metric, measured)
+        return np.array([o.metrics.get(metric, np.nan) for o in outcomes])
 
 
 def _row(data: str, verdict: Verdict) -> dict[str, Any]:

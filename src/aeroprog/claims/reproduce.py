@@ -21,7 +21,9 @@ from aeroprog.core.sweep import Sweep
 from aeroprog.errors import unknown
 from aeroprog.reporting import plots
 from aeroprog.reporting.page import Section, write_page
-from aeroprog.runs.launcher import parent_run, runs_table
+from aeroprog.runs.launcher import parent_run
+from aeroprog.runs.sweeps import runs_section, runs_table
+from aeroprog.runs.tracking.store import Store
 from aeroprog.settings import build, check
 from aeroprog.tables.cells import key
 from aeroprog.tables.writing import write_csv
@@ -87,10 +89,13 @@ def reproduce(
         for evidence in papers.values():  # a dry pass, to learn which jobs are needed
             _sections(composer, evidence)
         needed = {job.identity: job for line in jobs.by_line.values() for job in line}
-        with parent_run(composer, launcher, output_dir, "reproduce", _TITLE) as (runner, folder):
+        wanted = list(needed.values()) or [composer.plan(extra, optional=extra).jobs[0]]
+        claims = [files[name].values for name in papers]
+        parent = parent_run(composer, launcher, wanted, "reproduce", _TITLE, claims)
+        with parent as (runner, folder):
             outcomes = runner.launch(list(needed.values()))
             jobs.outcomes = runner.outcomes
-            counts = _write(composer, papers, outcomes, folder)
+            counts = _write(composer, runner.store, papers, outcomes, folder)
             latest = output_dir / "reproduce" / (study or "all")
             shutil.rmtree(latest, ignore_errors=True)
             shutil.copytree(folder, latest)
@@ -154,7 +159,11 @@ def _sweep(composer: Composer, comparison: Comparison) -> Sweep:
 
 
 def _write(
-    composer: Composer, papers: dict[str, Evidence], outcomes: list[Outcome], folder: Path
+    composer: Composer,
+    store: Store,
+    papers: dict[str, Evidence],
+    outcomes: list[Outcome],
+    folder: Path,
 ) -> pd.DataFrame:
     parts = {name: _sections(composer, evidence) for name, evidence in papers.items()}
     verdicts = pd.concat(table for table, _, _ in parts.values())
@@ -175,7 +184,7 @@ def _write(
             table = [part for part in section.parts if isinstance(part, pd.DataFrame)][-1]
             path = write_csv(table, folder / "tables", f"{name}_{number}")
             path.with_suffix(".tex").write_text(results.latex(table), encoding="utf-8")
-    page.append(Section("Runs", runs_table(outcomes)))
+    page.append(runs_section(store, outcomes, "../.."))
     banners = ["Scores on simulated and public data. None is an airline's result."]
     write_page(folder / "report.html", _TITLE, banners, page, folder / "figures")
     (folder / "results.md").write_text(results.markdown(_TITLE, text), encoding="utf-8")

@@ -1,9 +1,7 @@
 """What each command does, and what it prints."""
 
 import gc
-import os
 import socket
-import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from importlib import import_module
@@ -14,7 +12,6 @@ import yaml
 
 import aeroprog
 from aeroprog.config.catalogue import GROUPS, Catalogue
-from aeroprog.core.job import Job
 from aeroprog.core.outcome import Outcome
 from aeroprog.core.places import has_store
 from aeroprog.errors import UserError, unknown
@@ -22,98 +19,60 @@ from aeroprog.errors import UserError, unknown
 if TYPE_CHECKING:
     from aeroprog.config.composer import Composer, Plan
 
-_REJECTED_SHOWN = 30
-
-
-def _composer(config_dir: str | None) -> "Composer":
-    from aeroprog.config.composer import Composer  # predict does without Hydra
-
-    return Composer(config_dir)
+_PATHS_SHOWN = 8
+_GC_THRESHOLD = 100_000  # sweeping the libraries' millions of objects costs a job seconds
 
 
 def run(arguments: Namespace) -> None:
     composer = _composer(arguments.config_dir)
-    plan = composer.plan(arguments.overrides, arguments.multirun)
-    if arguments.cfg:
+    plan = _plan(composer, arguments, arguments.multirun)
+    if arguments.cfg or arguments.resolve:
         print(yaml.safe_dump_all([job.settings for job in plan.jobs], sort_keys=False), end="")
     elif plan.sweep:
         _run_sweep(composer, plan)
-    elif plan.launcher:
-        raise UserError(f"Only a sweep reads {plan.launcher[0]}. Remove it, or add -m.")
     else:
-        _run_job(plan.jobs[0])
+        from aeroprog.cli import terminal
 
+        gc.set_threshold(_GC_THRESHOLD)
+        with terminal.progress_bar() as progress:
+            from aeroprog.runs.execute import execute
 
-def _run_job(job: Job) -> None:
-    from aeroprog.cli.terminal import progress_bar, show
-
-    gc.set_threshold(100_000)  # sweeping the libraries' millions of objects costs a job seconds
-    with progress_bar() as progress:
-        import pandas as pd
-
-        from aeroprog.reporting.sections import origin_banner
-        from aeroprog.runs.execute import execute
-
-        outcome = execute(job, progress=progress)
-    summary = outcome.summary()
-    print(f"{job.choices['dataset']}: {origin_banner(summary['origin'])}")
-    if "period" in summary:
-        print(f"The records cover {summary['period']}.")
-    show(pd.DataFrame(summary["scores"]).T.add_prefix("test/").rename_axis("model").reset_index())
-    lines = [summary.get("decision"), *summary["warnings"], *summary["notes"]]
-    if summary["leak"]:
-        lines.append(f"protocol=paper leaks: {summary['leak']}")
-    if count := summary["rejected_rows"]:
-        lines.append(f"Rejected rows: {count:,}. See {outcome.folder / 'rejected_rows.csv'}")
-    lines.append(f"run id: {outcome.run_id}")
-    lines.append(f"report: {outcome.report}" if job.settings["report"] else None)
-    print(*filter(None, lines), sep="\n")
+            outcome = execute(plan.jobs[0], progress=progress)
+        terminal.show_outcome(outcome)
 
 
 def _run_sweep(composer: "Composer", plan: "Plan") -> None:
-    from aeroprog.cli.terminal import show
-    from aeroprog.runs.launcher import run_sweep
+    from aeroprog.cli.terminal import say, show
+    from aeroprog.runs.sweeps import run_sweep
 
-    summary, outcomes, run_id, report = run_sweep(composer, plan)
-    show(summary.table)
-    print(f"run id: {run_id}\nreport: {report}")
-    _fail_if_any_did(outcomes)
+    result = run_sweep(composer, plan)
+    show(result.summary.table)
+    say(result.summary.finding, f"run id: {result.run_id}", f"report: {result.report}")
+    _fail_if_any_did(result.outcomes)
 
 
-def _fail_if_any_did(outcomes: Sequence[Outcome]) -> None:
-    if failures := [f"  {o.job.name}: {o.error}" for o in outcomes if o.error]:
-        raise UserError("\n".join([f"{len(failures)} of {len(outcomes)} jobs failed:", *failures]))
+def rerun(arguments: Namespace) -> None:
+    from aeroprog.cli import terminal
+
+    gc.set_threshold(_GC_THRESHOLD)
+    with terminal.progress_bar() as progress:
+        from aeroprog.runs import rerun
+
+        output_dir = Path(arguments.output_dir).expanduser()
+        result = rerun.rerun(
+            arguments.run_id, arguments.overrides, output_dir, arguments.config_dir, progress
+        )
+    terminal.show_old_and_new(result.earlier_metrics, result.outcome)
+    terminal.say(*result.differences)
+    terminal.show_outcome(result.outcome)
 
 
 def check(arguments: Namespace) -> None:
-    job = _composer(arguments.config_dir).job(arguments.overrides)
+    job = _plan(_composer(arguments.config_dir), arguments, multirun=False).jobs[0]
 
-    import pandas as pd
+    from aeroprog.cli.check import check
 
-    from aeroprog.cli.terminal import show
-    from aeroprog.core.study import Audit
-    from aeroprog.reporting.sections import origin_banner
-    from aeroprog.runs.build import build_dataset, build_study
-    from aeroprog.tables.writing import write_csv
-
-    dataset, study = build_dataset(job), build_study(job)
-    records = dataset.load()
-    try:
-        audit = study.audit(study.split(records))
-    except UserError as error:  # what was read is still worth showing
-        audit = Audit(pd.DataFrame(), [f"Training would stop. {error}"])
-    findings = records.findings
-    print(f"{job.choices['dataset']}: {origin_banner(dataset.origin)}")
-    show(pd.DataFrame(findings.read))
-    if records.start is not None:
-        print(f"The records cover {records.start:%Y-%m-%d} to {records.end:%Y-%m-%d}.")
-    print(*findings.notes, f"Rejected rows: {len(findings.rejected):,}.", sep="\n")
-    show(findings.rejected.head(_REJECTED_SHOWN))
-    if len(findings.rejected) > _REJECTED_SHOWN:
-        path = write_csv(findings.rejected, Path(job.settings["output_dir"]), "rejected_rows")
-        print(f"{path} lists them all.")
-    show(audit.usable)
-    print(*audit.warnings or ["Nothing stands in the way of training."], sep="\n")
+    check(job)
 
 
 def template(arguments: Namespace) -> None:
@@ -123,7 +82,7 @@ def template(arguments: Namespace) -> None:
 
     from aeroprog.cli.template import write_template
 
-    print(write_template(composer, arguments.study, Path(arguments.folder)))
+    print(write_template(composer, arguments.study, Path(arguments.folder).expanduser()))
 
 
 def predict(arguments: Namespace) -> None:
@@ -137,27 +96,31 @@ def predict(arguments: Namespace) -> None:
     model = aeroprog.load(arguments.model, arguments.output_dir)
     paths, findings = model.write(arguments.folder, arguments.out, arguments.as_of, **settings)
 
+    from aeroprog.cli.terminal import say, show_rejections
     from aeroprog.reporting.sections import origin_banner
 
-    print(f"{model.description}. Trained on {origin_banner(model.origin)}")
-    print(*findings.notes, f"Rejected rows: {len(findings.rejected):,}.", sep="\n")
-    print(*(paths if len(paths) < 8 else [f"{len(paths) - 1} CSV files", paths[-1]]), sep="\n")
+    say(f"{model.description}. Trained on {origin_banner(model.origin)}")
+    say(*findings.warnings, *findings.notes)
+    show_rejections(findings.rejected, paths[-1].with_name("rejected_rows.csv"))
+    *tables, page = map(str, paths)
+    say(*(tables if len(tables) < _PATHS_SHOWN else [f"{len(tables)} CSV files"]), page)
 
 
 def reproduce(arguments: Namespace) -> None:
-    composer, study, overrides = (
-        _composer(arguments.config_dir),
-        arguments.study,
-        arguments.overrides,
-    )
+    composer = _composer(arguments.config_dir)
+    study = arguments.study
+    overrides = list(arguments.overrides)
     if study and "=" in study:  # no study was named, so that is the first override
-        study, overrides = None, [study, *overrides]
-    overrides = [*overrides, "trainer=paper"] if arguments.full else overrides
+        overrides.insert(0, study)
+        study = None
+    if arguments.full:
+        overrides.append("trainer=paper")
 
     from aeroprog.claims.reproduce import reproduce
     from aeroprog.cli.terminal import show
 
-    counts, outcomes, folder = reproduce(composer, study, Path(arguments.output_dir), overrides)
+    output_dir = Path(arguments.output_dir).expanduser()
+    counts, outcomes, folder = reproduce(composer, study, output_dir, overrides)
     show(counts)
     print(f"report: {folder / 'report.html'}")
     _fail_if_any_did(outcomes)
@@ -174,30 +137,43 @@ def list_options(arguments: Namespace) -> None:
 
 
 def ui(arguments: Namespace) -> None:
-    output_dir = Path(arguments.output_dir)
+    output_dir = Path(arguments.output_dir).expanduser()
     if not has_store(output_dir):
         raise UserError(f"{output_dir} holds no runs. Train a model first, or set --output-dir.")
+
+    from aeroprog.runs.tracking import ui
+    from aeroprog.runs.tracking.store import Store
+
+    store = Store(output_dir)
+    address = ui.first_screen(store, ui.server_address(store, arguments.port))
+    if store.is_served:
+        print(f"The runs are on the server. Open {address}")
+        return
     try:
         socket.create_server(("127.0.0.1", arguments.port)).close()
     except (OSError, OverflowError):
         raise UserError(f"Port {arguments.port} is not free. Choose another with --port.") from None
+    print(f"Open {address} in a few seconds. Ctrl-C stops it.", flush=True)
+    ui.serve(store, arguments.port)
 
-    from aeroprog.runs.tracking import Store
 
-    store = Store(output_dir)
-    if store.uri.startswith("http"):
-        print(f"The runs are on the server at {store.uri}. Open that in a browser.")
-        return
-    print(f"Open http://127.0.0.1:{arguments.port} in a few seconds. Ctrl-C stops it.", flush=True)
-    # MLflow's defaults start 16 processes, ten of which outlive it.
-    os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
-    server = ["ui", "--backend-store-uri", store.uri, "--workers", "1"]
-    server += ["--host", "127.0.0.1", "--port", str(arguments.port)]
-    # MLflow's assistant pages, which we do not use, log tracebacks as the UI first loads.
-    level = "info" if os.environ.get("AEROPROG_DEBUG") else "critical"
-    os.environ.setdefault("PYTHONWARNINGS", "ignore")
-    quiet = ["--no-serve-artifacts", "--uvicorn-opts", f"--log-level {level}"]
-    os.execv(sys.executable, [sys.executable, "-m", "mlflow", *server, *quiet])
+def _composer(config_dir: str | None) -> "Composer":
+    from aeroprog.config.composer import Composer  # predict does without Hydra
+
+    return Composer(config_dir)
+
+
+def _plan(composer: "Composer", arguments: Namespace, multirun: bool) -> "Plan":
+    from aeroprog.config.overrides import quoted
+
+    place = [quoted("output_dir", arguments.output_dir)] if arguments.output_dir else []
+    return composer.plan([*place, *arguments.overrides], multirun)
+
+
+def _fail_if_any_did(outcomes: Sequence[Outcome]) -> None:
+    failures = [f"  {outcome.job.name}: {outcome.error}" for outcome in outcomes if outcome.error]
+    if failures:
+        raise UserError("\n".join([f"{len(failures)} of {len(outcomes)} jobs failed:", *failures]))
 
 
 COMMANDS: dict[str, Callable[[Namespace], None]] = {
@@ -205,6 +181,7 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = {
     "check": check,
     "template": template,
     "predict": predict,
+    "rerun": rerun,
     "reproduce": reproduce,
     "list": list_options,
     "ui": ui,

@@ -1,11 +1,11 @@
 """`aeroprog template`: example tables from a study's simulator, and a config that reads them."""
 
-import json
 import shlex
 from pathlib import Path
 from textwrap import indent
 
 from aeroprog.config.composer import Composer
+from aeroprog.core.example import mark_as_example
 from aeroprog.errors import UserError
 from aeroprog.runs.build import build_dataset
 
@@ -19,7 +19,7 @@ defaults:
   - _self_
 
 dataset:
-  path: {path}
+  path: ${{config_dir:}}  # this folder, wherever it is moved or copied to
   dayfirst: null  # true or false, if dates such as 03/04/2022 read both ways
   decimal: null  # point or comma, if numbers such as 1.234 read both ways
   timezone: null  # of times that state none, such as Europe/Berlin; otherwise UTC
@@ -45,7 +45,7 @@ def write_template(composer: Composer, study: str, folder: Path) -> str:
     config = folder / "experiment" / "my_fleet.yaml"
     config.parent.mkdir(parents=True)
     build_dataset(simulated).write(folder)
-    path = json.dumps(str(folder.resolve()), ensure_ascii=False)
-    values = recipe | {"path": path, "settings": indent(recipe["settings"], "  ")}
+    mark_as_example(folder)
+    values = recipe | {"settings": indent(recipe["settings"], "  ")}
     config.write_text(_CONFIG.format(**values), encoding="utf-8")
     return _NEXT.format(folder=shlex.quote(str(folder)), config=config)

@@ -47,18 +47,19 @@ class Option:
 class Catalogue:
     """Options by group and name. A user's file wins over a built-in one of the same name."""
 
-    def __init__(self, config_dir: str | Path | None = None) -> None:
-        self.folders = [ROOT / "conf", ROOT / "experiments"]
-        if config_dir is not None:
-            if not Path(config_dir).is_dir():
-                raise UserError(f"--config-dir {config_dir} is not a folder.")
-            self.folders.insert(0, Path(config_dir).resolve())
+    def __init__(self, *config_dirs: str | Path | None) -> None:
+        self.users_folders = [Path(f).expanduser().resolve() for f in config_dirs if f is not None]
+        for folder in self.users_folders:
+            if not folder.is_dir():
+                raise UserError(f"--config-dir {folder} is not a folder.")
+        self.folders = [*self.users_folders, ROOT / "conf", ROOT / "experiments"]
         self._groups: dict[str, dict[str, Option]] = {}
 
     def __getitem__(self, group: str) -> dict[str, Option]:
         if group not in self._groups:
-            paths = [p for f in reversed(self.folders) for p in f.glob(f"{group}/[!_]*.yaml")]
-            found = {path.stem: Option(path) for path in paths}
+            found: dict[str, Option] = {}
+            for folder in reversed(self.folders):
+                found |= {path.stem: Option(path) for path in folder.glob(f"{group}/[!_]*.yaml")}
             self._groups[group] = dict(sorted(found.items()))
         return self._groups[group]
 

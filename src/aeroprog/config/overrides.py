@@ -2,24 +2,32 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any
 
-from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override, Quote, QuotedString, ValueType
+from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf, open_dict
 
 from aeroprog.config.catalogue import DECLARATIONS, GROUPS
+from aeroprog.config.hydra_internals import combinations
+from aeroprog.config.lightning_words import OUR_WORD, PASSED_ON
 from aeroprog.core.job import PLACES, flatten, key_of
 from aeroprog.errors import UserError, unknown
 
 MAX_JOBS = 10_000
+_ALWAYS_OPEN = ["dataset.tables", "mlflow.tags", *(f"trainer.{name}" for name in PASSED_ON)]
 
 
 def last_wins(overrides: Iterable[str]) -> list[str]:
     return list({key_of(override): override for override in overrides}.values())
+
+
+def choice(group: str, name: str) -> str:
+    """The override that chooses an option. Experiments and sweeps have no default to replace."""
+    return f"+{group}={name}" if group in ("experiment", "sweep") else f"{group}={name}"
 
 
 def quoted(key: str, value: object) -> str:
@@ -32,7 +40,7 @@ def parse(override: str, loader: ConfigLoader | None = None) -> Override:
     parser = OverridesParser.create(loader)
     key, equals, value = override.partition("=")
     attempts = [override, quoted(key, value)]
-    if _is_place(key_of(override)) and re.fullmatch(r"[-+\d][-+\w.,]*", value):
+    if _is_name(key_of(override)) and re.fullmatch(r"[-+\d][-+\w.,]*", value):
         attempts = [f"{key}=" + ",".join(f"'{name}'" for name in value.split(","))]
     for attempt in attempts:
         try:
@@ -45,44 +53,46 @@ def parse(override: str, loader: ConfigLoader | None = None) -> Override:
 
 
 def expand(overrides: Sequence[str], loader: ConfigLoader) -> list[list[str]]:
-    """Every combination of the swept values, as Hydra's own sweeper makes them."""
+    """Every combination of the swept values."""
     parsed = [parse(override, loader) for override in overrides]
     count = 1
     for override in parsed:
         if override.is_interval_sweep():
             raise UserError(f"{override.input_line} has no end. List the values, or use range().")
         if override.is_sweep_override():
-            values = zip(range(MAX_JOBS + 1), override.sweep_iterator(), strict=False)
-            count *= sum(1 for _ in values)
+            count *= len(list(islice(override.sweep_iterator(), MAX_JOBS + 1)))
     if not 0 < count <= MAX_JOBS:
         raise UserError(f"A sweep has 1 to {MAX_JOBS:,} jobs. Change the values that it lists.")
-    jobs = [job for batch in BasicSweeper.split_arguments(parsed, None) for job in batch]
-    # glob() also finds the files whose names start with _, which are only parts of options.
-    parts = tuple(
-        f"{o.get_key_element()}=_" for o in parsed if o.value_type == ValueType.GLOB_CHOICE_SWEEP
-    )
-    return [job for job in jobs if not any(word.startswith(parts) for word in job)]
+    return combinations(parsed)
 
 
-def apply(config: DictConfig, override: Override) -> UserError | None:
+def open_mappings(config: DictConfig, prefix: str = "") -> list[str]:
+    """The keys of the empty mappings, such as `dataset.pairs`. Any key can be set under those."""
+    found = []
+    for name, node in config.items_ex(resolve=False):
+        if isinstance(node, DictConfig):
+            key = f"{prefix}{name!s}"
+            found += open_mappings(node, f"{key}.") if len(node) else [key]
+    return found
+
+
+def apply(config: DictConfig, override: Override, open_keys: Sequence[str]) -> UserError | None:
     """Set a value. If the config has no such setting, return the error that says so."""
-    key, value = override.key_or_group, override.value()
-    parent, _, name = key.rpartition(".")
-    plain = OmegaConf.to_container(config)
-    node: Any = plain
-    for part in filter(None, parent.split(".")):
-        if node == {}:  # an empty mapping, such as dataset.tables, takes any key
-            break
-        node = node.get(part) if isinstance(node, dict) else None
-    is_open = node == {} or key.startswith("dataset.tables.")
-    added = isinstance(node, dict) and parent and (override.is_add() or override.is_force_add())
-    if isinstance(node, dict) and name in node and not is_open:
-        _check_type(key, value, node[name])
-    elif not (is_open or added):
-        assert isinstance(plain, dict)
-        group = key.partition(".")[0]
-        known = [k for k in flatten(plain) if k.startswith(f"{group}.") and not _is_internal(k)]  # type: ignore[arg-type]
-        return unknown("setting", key, known or [*map(str, plain), "experiment", "sweep"])
+    key = override.key_or_group
+    if override.is_sweep_override():
+        raise UserError(f"{override.input_line} makes several jobs. Give one value.")
+    value = override.value()
+    plain: Any = OmegaConf.to_container(config)
+    *parents, name = key.split(".")
+    holder = plain
+    for part in parents:
+        holder = holder.get(part) if isinstance(holder, dict) else None
+    is_open = any(f"{key}.".startswith(f"{above}.") for above in [*_ALWAYS_OPEN, *open_keys])
+    is_added = bool(parents) and (override.is_add() or override.is_force_add())
+    if not is_open:
+        if not isinstance(holder, dict) or not (name in holder or is_added):
+            return _no_such_setting(key, plain)
+        _check_type(key, value, holder.get(name))
     with open_dict(config):
         OmegaConf.update(config, key, value, merge=isinstance(value, dict), force_add=True)
     return None
@@ -102,17 +112,30 @@ def experiment_file(overrides: Sequence[str], description: str) -> str:
     """An experiment file that does what these overrides do, wherever it is run."""
     chosen = {key_of(override): parse(override).value() for override in overrides}
     defaults = [chosen.pop("experiment")] if "experiment" in chosen else []
-    defaults += [{f"override /{group}": chosen.pop(group)} for group in GROUPS if group in chosen]
+    for group in GROUPS:
+        if group in chosen:
+            defaults.append({f"override /{group}": chosen.pop(group)})
     values = OmegaConf.create({"defaults": [*defaults, "_self_"]})
-    for key in chosen.keys() - set(PLACES):
-        OmegaConf.update(values, key, chosen[key])
-    body = OmegaConf.to_yaml(values)
-    return f"# @package _global_\n# {description}\n{body}"
+    for key, value in chosen.items():
+        if key.partition(".")[0] not in PLACES:
+            OmegaConf.update(values, key, value)
+    return f"# @package _global_\n# {description}\n{OmegaConf.to_yaml(values)}"
 
 
-def _is_place(key: str) -> bool:
-    """Names of places, in which Hydra's grammar would read 2024_01 as the number 202401."""
-    return key in ("dataset.path", "output_dir", "data_dir") or key.startswith("dataset.tables.")
+def _no_such_setting(key: str, config: dict[str, Any]) -> UserError:
+    group, _, name = key.partition(".")
+    if group == "trainer" and name in OUR_WORD:
+        return UserError(f"There is no setting '{key}'. Did you mean trainer.{OUR_WORD[name]}?")
+    known = [k for k in flatten(config) if k.startswith(f"{group}.") and not _is_internal(k)]
+    if group == "trainer":
+        known += [f"trainer.{argument}" for argument in PASSED_ON]
+    return unknown("setting", key, known or [*config, "experiment", "sweep"])
+
+
+def _is_name(key: str) -> bool:
+    """Settings that are text, in which Hydra's grammar would read 2024_01 as the number 202401."""
+    is_place = key in ("dataset.path", "output_dir", "data_dir")
+    return is_place or key.startswith(("dataset.tables.", "mlflow."))
 
 
 def _is_internal(key: str) -> bool:
@@ -121,9 +144,10 @@ def _is_internal(key: str) -> bool:
 
 def _check_type(key: str, value: Any, default: Any) -> None:
     """Catch a word for a number, and the like, before the class that knows more is imported."""
-    expected: list[tuple[Any, str]] = [(bool, "true or false"), (int | float, "a number")]
-    for kind, words in expected:
-        if isinstance(default, kind):
-            if value is not None and not isinstance(value, kind) and "${" not in str(value):
-                raise UserError(f"{key}={value} is not valid. Give {words}, such as {default}.")
-            return
+    if value is None or "${" in str(value):
+        return
+    if isinstance(default, bool):
+        if not isinstance(value, bool):
+            raise UserError(f"{key}={value} is not valid. Give true or false.")
+    elif isinstance(default, int | float) and not isinstance(value, int | float):
+        raise UserError(f"{key}={value} is not valid. Give a number, such as {default}.")

@@ -13,7 +13,7 @@ from aeroprog.tables.folder import named_files, possible_files, unread
 from aeroprog.tables.layout import Conventions, Source
 from aeroprog.tables.writing import write_csv
 
-Origin = Literal["simulated", "public", "own"]
+Origin = Literal["simulated", "public", "own", "example"]  # the last is a template's tables
 
 
 @dataclass(kw_only=True)

@@ -7,15 +7,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 Settings = dict[str, Any]
-PLACES = ("output_dir", "data_dir", "force")  # settings that cannot change a result
+PLACES = ("output_dir", "data_dir", "force", "mlflow")  # settings that cannot change a result
 
 
 def flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """Nested settings under dotted keys."""
     flat: dict[str, Any] = {}
     for name, value in settings.items():
-        nested = isinstance(value, Mapping)
-        flat |= flatten(value, f"{prefix}{name}.") if nested else {f"{prefix}{name}": value}
+        if isinstance(value, Mapping):
+            flat |= flatten(value, f"{prefix}{name}.")
+        else:
+            flat[f"{prefix}{name}"] = value
     return flat
 
 
@@ -35,22 +37,28 @@ class Job:
     baselines: dict[str, Settings] = field(default_factory=dict)  # each model's own settings
     candidates: dict[str, Settings] = field(default_factory=dict)  # for model=auto
     trial: bool = False  # stop at the validation score, and never look at test data
-    name: str = ""
+    name: str = ""  # within a sweep, the settings that set it apart
+    config_dirs: list[str] = field(default_factory=list)  # the user's own YAML folders
+
+    @property
+    def description(self) -> str:
+        return f"{self.choices['model']} on {self.choices['dataset']}"
 
     @property
     def params(self) -> dict[str, Any]:
         """Everything that decides the result, as MLflow's parameters."""
-        kept = {name: value for name, value in self.settings.items() if name not in PLACES}
-        return flatten(kept) | self.choices
+        return flatten(_deciding(self.settings)) | self.choices
 
     @property
     def identity(self) -> str:
         """Equal for jobs that would do the same on the same data and code."""
         others = {**self.baselines, **self.candidates}
-        inner = {
-            name: {k: v for k, v in s.items() if k not in PLACES} for name, s in others.items()
-        }
+        inner = {name: _deciding(settings) for name, settings in others.items()}
         return digest([self.params, inner, self.trial])
+
+
+def _deciding(settings: Settings) -> Settings:
+    return {name: value for name, value in settings.items() if name not in PLACES}
 
 
 def key_of(override: str) -> str:

@@ -66,6 +66,16 @@ class Journal:
             self.notes.append(text)
 
     @contextmanager
+    def aside(self, what: str) -> Iterator[None]:
+        """For extra fits, as on folds: they show progress, and leave no curve or note."""
+        self.progress(what, None)
+        token = _CURRENT.set(Journal(lambda text, share: self.progress(f"{what}: {text}", share)))
+        try:
+            yield
+        finally:
+            _CURRENT.reset(token)
+
+    @contextmanager
     def stage(self, name: str) -> Iterator[None]:
         """Time a stage, with this journal as the current one."""
         self.progress(name, None)

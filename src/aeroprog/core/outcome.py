@@ -42,5 +42,9 @@ class Outcome:
         """The headline metrics' names and direction, the notes and the loss curves."""
         return json.loads((self.folder / "summary.json").read_text(encoding="utf-8"))
 
+    def metric_names(self) -> set[str]:
+        """What the job measures, even where the value came out as NaN and was not logged."""
+        return {*self.metrics, *self.summary().get("metrics", ())}
+
     def curves(self) -> list[Curve]:
         return [Curve(**curve) for curve in self.summary()["curves"]]

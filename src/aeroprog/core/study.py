@@ -28,6 +28,14 @@ class Audit:
     warnings: list[str] = field(default_factory=list)  # overlaps, gaps, too few to conclude
 
 
+@dataclass(frozen=True)
+class Described:
+    """A metric in plain words."""
+
+    label: str  # such as "average precision"
+    meaning: str  # a sentence: what it measures, and on which rows it was scored
+
+
 class Forecast(ABC):
     """A trained model's answer on new records."""
 
@@ -53,6 +61,8 @@ class Study(ABC, Generic[Split, Data, Fitted]):
     `Fitted` holds all that was learned (features, model, thresholds), and is what gets saved.
     """
 
+    title: ClassVar[str] = "Report"
+    uninformed: ClassVar[str] = "chance"  # what knowing nothing amounts to
     headline: ClassVar[tuple[str, ...]]  # metric names; the first decides comparisons
     higher_is_better: ClassVar[bool] = True
     resampled: ClassVar[str] = "aircraft"  # the independent units behind the intervals
@@ -102,6 +112,36 @@ class Study(ABC, Generic[Split, Data, Fitted]):
     @abstractmethod
     def forecast(self, fitted: Fitted, records: Any, as_of: pd.Timestamp | None) -> Forecast:
         """Apply a saved model to new records, using nothing later than `as_of`."""
+
+    def uninformed_draws(self, predictions: pd.DataFrame, draws: np.ndarray) -> np.ndarray:
+        """`score_draws` for a forecast that knows nothing. `draws` are the model's own."""
+        return np.full(len(draws), 0.5)
+
+    def describe_metrics(self, predictions: pd.DataFrame) -> Mapping[str, Described]:
+        """The headline metrics, by name."""
+        return {name: Described(name, "") for name in self.headline}
+
+    def cautions(self, fitted: Fitted, predictions: pd.DataFrame) -> list[str]:
+        """What a user of this model must know, such as a component that can never alert."""
+        return []
+
+    def test_start(self, data: Data) -> pd.Timestamp | None:
+        """The time before which `fit` learnt all that it knows. None if the data has no dates."""
+        return None
+
+    def fit_candidate(self, model: Any, data: Data) -> Fitted:
+        """`fit` for a candidate of `model=auto`, which may need more evidence."""
+        return self.fit(model, data)
+
+    def refit(
+        self, models: Mapping[str, Any], fitted: Fitted, data: Data, predictions: pd.DataFrame
+    ) -> Fitted:
+        """The model that `predict` uses on a user's own files: `fitted`, learnt from all records.
+
+        `models` are those that `fitted` is made of, and `predictions` are its test predictions.
+        Return `fitted` itself where there is nothing more to learn.
+        """
+        return fitted
 
     def leak(self) -> str | None:
         """What this protocol knows that a forecaster could not, if anything."""

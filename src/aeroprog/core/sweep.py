@@ -1,4 +1,4 @@
-"""The contract for a sweep, and the plain one: run every job and tabulate the means."""
+"""The contract for a sweep, and the plain one: run every job, and compare their means."""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +9,8 @@ import pandas as pd
 
 from aeroprog.core.job import Job, digest, key_of
 from aeroprog.core.outcome import Outcome
-from aeroprog.evaluation.intervals import over_seeds
+from aeroprog.evaluation.intervals import over_seeds, range_of
+from aeroprog.reporting import comparison
 from aeroprog.reporting.page import Section
 
 
@@ -30,6 +31,7 @@ class Summary:
     sections: list[Section]
     files: dict[str, str] = field(default_factory=dict)  # further text artifacts by name
     metrics: dict[str, float] = field(default_factory=dict)
+    finding: str = ""  # the winner or the tie, in a sentence or two
 
 
 @dataclass(kw_only=True)
@@ -40,38 +42,50 @@ class Sweep:
     metrics: list[str] | None = None  # by default the study's headline ones, and the fit time
 
     def run(self, jobs: list[list[str]], launch: Launch) -> Summary:
-        return self.summarise([outcome for outcome in launch(jobs) if not outcome.error])
+        finished = [outcome for outcome in launch(jobs) if not outcome.error]
+        summary = self.summarise(finished)
+        contests = _contests(finished)
+        if not summary.finding:
+            summary.finding = " ".join(contest.finding() for contest in contests)
+            summary.sections.insert(0, Section("The result", summary.finding))
+        for contest in contests[:1]:
+            summary.metrics[f"best/{contest.metric}"] = contest.best_mean()
+        absent = [name for name in self.metrics or () if name not in _metric_names(finished)]
+        if finished and absent:
+            summary.finding += f" No job has {', '.join(absent)}: check the sweep's metrics."
+        return summary
 
     def summarise(self, outcomes: list[Outcome]) -> Summary:
         """Summarise the jobs that finished."""
         table = self.table(outcomes)
-        text = "Means over seeds, with 95% intervals (Student's t)."
-        return Summary(table, [Section("Comparison", text, table)])
+        text = "Means over seeds, with 95% intervals (Student's t, cut at the metric's range)."
+        contests = _contests(outcomes)
+        figures = [comparison.figure(contests)] if contests else []
+        return Summary(table, [Section("Comparison", text, *figures, table)])
 
     def table(self, outcomes: list[Outcome]) -> pd.DataFrame:
         """A row for each set of jobs that differ only in their seed."""
-        headline = (
-            f"test/{name}" for outcome in outcomes for name in outcome.summary()["headline"]
-        )
-        metrics = self.metrics or [*dict.fromkeys(headline), "time/fit_s"]
-        metrics = [name for name in metrics if any(name in o.metrics for o in outcomes)]
-        rows = [
-            labels
-            | {"seeds": len(group)}
-            | {name: over_seeds([o.metrics.get(name, math.nan) for o in group]) for name in metrics}
-            for labels, group in by_settings(outcomes)
-        ]
+        headline = [f"test/{name}" for o in outcomes for name in o.summary()["headline"]]
+        wanted = self.metrics or [*dict.fromkeys(headline), "time/fit_s"]
+        metrics = [name for name in wanted if any(name in o.metrics for o in outcomes)]
+        rows = []
+        for labels, group in by_settings(outcomes):
+            row = labels | {"seeds": len(group)}
+            for name in metrics:
+                values = [outcome.metrics.get(name, math.nan) for outcome in group]
+                row[name] = over_seeds(values).within(*range_of(name))
+            rows.append(row)
         return pd.DataFrame(rows)
 
 
 def varied(jobs: Sequence[Job]) -> list[dict[str, Any]]:
     """Each job's value of the overridden settings that differ between these jobs."""
-    keys = dict.fromkeys(key_of(o) for job in jobs for o in job.overrides)
+    keys = dict.fromkeys(key_of(override) for job in jobs for override in job.overrides)
     if "experiment" in keys:  # which is no setting itself, but chooses these
         keys = dict.fromkeys(["dataset", "model", *keys])
     params = [job.params for job in jobs]
-    differing = [key for key in keys if len({str(p.get(key)) for p in params}) > 1]
-    return [{key: p.get(key) for key in differing} for p in params]
+    differing = [key for key in keys if len({str(values.get(key)) for values in params}) > 1]
+    return [{key: values.get(key) for key in differing} for values in params]
 
 
 def by_settings(outcomes: Sequence[Outcome]) -> list[tuple[dict[str, Any], list[Outcome]]]:
@@ -80,7 +94,29 @@ def by_settings(outcomes: Sequence[Outcome]) -> list[tuple[dict[str, Any], list[
     for outcome, labels in zip(outcomes, varied([o.job for o in outcomes]), strict=True):
         shown = {k: None if v is None else str(v) for k, v in labels.items() if k != "seed"}
         key = digest(outcome.job.params | {"seed": None})
-        groups.setdefault(key, (shown or {"model": outcome.job.choices["model"]}, []))[1].append(
-            outcome
-        )
+        _, members = groups.setdefault(key, (shown or {"model": outcome.job.choices["model"]}, []))
+        members.append(outcome)
     return list(groups.values())
+
+
+def _metric_names(outcomes: Sequence[Outcome]) -> set[str]:
+    return {name for outcome in outcomes for name in outcome.metric_names()}
+
+
+def _contests(outcomes: Sequence[Outcome]) -> list[comparison.Contest]:
+    """A contest on each data set, since scores on different data decide nothing."""
+    by_data: dict[str, list[Outcome]] = {}
+    for outcome in outcomes:
+        by_data.setdefault(outcome.job.choices["dataset"], []).append(outcome)
+    contests = []
+    for data, runs in by_data.items():
+        summary = runs[0].summary()
+        metric = f"test/{summary['headline'][0]}"
+        scores = {}
+        for labels, group in by_settings(runs):
+            name = " ".join(f"{key}={value}" for key, value in labels.items())
+            scores[name] = {o.job.settings["seed"]: o.metrics.get(metric) for o in group}
+        table = pd.DataFrame(scores, dtype=float).dropna(axis=1, how="all")
+        if not table.empty:
+            contests.append(comparison.Contest(data, metric, summary["higher_is_better"], table))
+    return contests

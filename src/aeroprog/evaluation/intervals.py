@@ -1,5 +1,6 @@
 """95% intervals: over resampled units within a run, and over seeds between runs."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,10 @@ from scipy.special import stdtrit
 DRAWS = 400
 MIN_UNITS = 5  # resampling fewer says nothing
 
+_SHARES = {"ap", "auc", "f1", "precision", "recall", "accuracy", "brier", "td", "coverage"}
+_SHARES |= {"service", "share"}
+_AMOUNTS = {"time", "mse", "rmse", "mae", "error", "units", "alerts", "events", "loss"}
+
 
 @dataclass(frozen=True)
 class Interval:
@@ -19,6 +24,11 @@ class Interval:
     low: float
     high: float
 
+    def within(self, lowest: float, highest: float) -> "Interval":
+        """The same, with its bounds cut at the values that are possible."""
+        low, high = np.clip([self.low, self.high], lowest, highest)
+        return Interval(self.value, float(low), float(high))
+
     def __format__(self, spec: str) -> str:
         spec = spec or ".3f"
         if np.isnan(self.low):
@@ -27,6 +37,16 @@ class Interval:
 
     def __str__(self) -> str:
         return format(self)
+
+
+def range_of(metric: str) -> tuple[float, float]:
+    """The lowest and highest possible value of a metric, by the words in its name."""
+    words = set(re.split("[/_]", metric))
+    if "r2" in words:
+        return -np.inf, 1
+    if words & _SHARES:
+        return 0, 1
+    return (0, np.inf) if words & _AMOUNTS else (-np.inf, np.inf)
 
 
 def resample(units: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

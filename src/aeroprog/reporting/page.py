@@ -4,6 +4,7 @@ import base64
 import io
 import warnings
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,13 +15,26 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAX_ROWS = 2000  # of one table on a page
+PROSE_LENGTH = 26  # characters, above which a cell with spaces may wrap
+
+
+@dataclass(frozen=True)
+class Link:
+    """A table's cell that leads somewhere. Never make the address from a user's text."""
+
+    text: str
+    address: str
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class Section:
     """A heading over paragraphs, tables, figures and PNG files, in the order given."""
 
     def __init__(self, title: str, *parts: "str | pd.DataFrame | Figure | Path") -> None:
-        self.title, self.parts = title, parts
+        self.title = title
+        self.parts = parts
 
 
 def cell_text(value: Any) -> str:
@@ -37,6 +51,18 @@ def cell_text(value: Any) -> str:
         size = abs(float(value))
         return format(value, ",.0f" if size >= 1000 else ".3f" if 0.01 <= size < 1 else ".3g")
     return str(value)
+
+
+def percent(share: float) -> str:
+    """A share as people read it. Only what is certain is 0% or 100%."""
+    if pd.isna(share):
+        return "–"
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.999 < share < 1:
+        return ">99.9%"
+    is_near_an_end = 0 < share < 0.095 or 0.99 < share < 1
+    return f"{share:.1%}" if is_near_an_end else f"{share:.0%}"
 
 
 def write_page(
@@ -58,6 +84,14 @@ def write_page(
     path.write_text(html, encoding="utf-8")
 
 
+def _cell(value: Any) -> dict[str, str]:
+    """A cell's text, its link, and whether it is prose, which alone may wrap."""
+    text = cell_text(value)
+    is_prose = len(text) > PROSE_LENGTH and " " in text and not text.endswith("]")
+    address = value.address if isinstance(value, Link) else ""
+    return {"text": text, "address": address, "kind": "prose" if is_prose else "word"}
+
+
 def _block(part: "str | pd.DataFrame | Figure | Path", figures: Path | None) -> dict[str, Any]:
     if isinstance(part, str):
         return {"text": part}
@@ -66,7 +100,7 @@ def _block(part: "str | pd.DataFrame | Figure | Path", figures: Path | None) -> 
         return {
             "columns": [str(column).replace("_", " ") for column in part.columns],
             "numeric": [pd.api.types.is_numeric_dtype(dtype) for dtype in part.dtypes],
-            "rows": [[cell_text(value) for value in row] for row in shown.to_numpy()],
+            "rows": [[_cell(value) for value in row] for row in shown.to_numpy()],
             "hidden": len(part) - len(shown),
         }
     if isinstance(part, Path):

@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 
 from aeroprog.core.journal import Curve
-from aeroprog.evaluation.intervals import Interval
 from aeroprog.reporting import plots
 from aeroprog.reporting.page import Section
 from aeroprog.settings import Threshold
@@ -16,6 +15,7 @@ _ORIGINS = {
     "simulated": "simulated data. These numbers say nothing about a real fleet.",
     "public": "public data, not an airline's records.",
     "own": "your own files.",
+    "example": "the template's simulated example tables. These numbers say nothing about a fleet.",
 }
 REJECTED_SHOWN = 50
 
@@ -24,31 +24,27 @@ def origin_banner(origin: str) -> str:
     return _ORIGINS[origin]
 
 
-def decision(model: str, baseline: str, metric: str, gain: Interval, units: str) -> str:
-    """Whether a model beats a baseline. `gain` is the paired difference, positive if it does."""
-    if gain.low > 0:
-        answer = f"Yes: {model} beats {baseline}"
-    elif gain.high < 0:
-        answer = f"No: {model} does worse than {baseline}"
-    else:
-        answer = f"Inconclusive: {model} cannot be told apart from {baseline}"
-    method = f"95% interval from resampling the same {units} for both"
-    if pd.isna(gain.low):
-        method = f"too few {units} or events for an interval"
-    return (
-        f"{answer} on the test data. Its advantage in {metric} is {gain:+.3f} ({method}). "
-        f"Of the baselines, {baseline} did best on validation data."
-    )
-
-
 def findings_section(findings: Findings, *more: str | pd.DataFrame) -> Section:
     """What was read and what was left out."""
     parts: list[str | pd.DataFrame] = [pd.DataFrame(findings.read)] if findings.read else []
     parts += findings.notes[:REJECTED_SHOWN]
-    if len(rejected := findings.rejected):
+    rejected = findings.rejected
+    if len(rejected):
         parts.append(f"Rejected rows: {len(rejected):,}. rejected_rows.csv lists them all.")
-        parts.append(rejected.head(REJECTED_SHOWN))
+        parts.append(rejections_by_reason(rejected).head(REJECTED_SHOWN))
     return Section("The data", *(parts or ["Every row was usable."]), *more)
+
+
+def rejections_by_reason(rejected: pd.DataFrame) -> pd.DataFrame:
+    """A row for each file and kind of reason, with its count and its first example."""
+    # Reasons of one kind differ only in the values that they quote.
+    kind = rejected["reason"].str.replace(r"'[^']*'|\"[^\"]*\"|[\d.,:/-]*\d", "", regex=True)
+    groups = rejected.groupby([rejected["file"], kind.rename("kind")], sort=False)
+    table = groups.agg(
+        rows=("reason", "size"), first_line=("line", "first"), why=("reason", "first")
+    )
+    table = table.reset_index(level="file").reset_index(drop=True)
+    return table.sort_values("rows", ascending=False, kind="stable")
 
 
 def threshold_section(

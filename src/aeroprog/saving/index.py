@@ -37,7 +37,7 @@ def read_index(folder: Path) -> tuple[int, Any]:
         if version > FORMAT:
             raise UserError(
                 f"The model in {folder} has format {version}, and this release reads up to "
-                f"{FORMAT}. Upgrade aeroprog."
+                f"{FORMAT}. Open it with a newer release."
             )
         if version > 1:  # format 1 has no checksums
             _verify(folder, index)

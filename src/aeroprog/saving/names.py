@@ -17,6 +17,7 @@ SHARED = "shared"
 _SHARED_CLASSES = {
     "BoostedTrees": "aeroprog.estimators.trees.BoostedTrees",
     "Calibration": "aeroprog.evaluation.calibration.Calibration",
+    "Card": "aeroprog.core.card.Card",
     "ClassLoss": "aeroprog.settings.ClassLoss",
     "Forest": "aeroprog.estimators.trees.Forest",
     "Horizon": "aeroprog.settings.Horizon",
@@ -94,7 +95,7 @@ def _our_class(name: str) -> Any:
         path = classes_of(owner)[short_name]
     except (KeyError, ModuleNotFoundError):
         raise UserError(
-            f"The model has a part, {name}, that this release does not know. Upgrade aeroprog."
+            f"The model has a part, {name}, that this release does not know. Use a newer one."
         ) from None
     return resolve_name(path)
 

@@ -81,6 +81,7 @@ class GeneticSearch(Sweep, GeneticAlgorithm):
                 "trials.csv": trials.to_csv(index=False),
             },
             metrics=scores | {f"test/{metric}": test, "trials": len(score.seen)},
+            finding=verdict,
         )
 
     def _space_for(self, job: Sequence[str]) -> list[Gene]:

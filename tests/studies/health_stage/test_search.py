@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from aeroprog.config.composer import Composer
-from aeroprog.runs.launcher import run_sweep
+from aeroprog.runs.sweeps import run_sweep
 from tests.studies.health_stage.case import CASE
 
 

@@ -1,5 +1,5 @@
 from aeroprog.config.composer import Composer
-from aeroprog.runs.launcher import run_sweep
+from aeroprog.runs.sweeps import run_sweep
 
 FLEET = ["dataset.sorties=7", "dataset.seconds=10", "dataset.channels=[velocity_x,acceleration_z]"]
 
