@@ -11,13 +11,12 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 import pandas as pd
 
+from aeroprog.evaluation.selection import simplest_of_best
 from aeroprog.reporting.page import Section
 
 Split = TypeVar("Split")
 Data = TypeVar("Data")
 Fitted = TypeVar("Fitted")
-
-TIE = 0.005  # validation scores this close count as equal
 
 
 @dataclass
@@ -152,14 +151,16 @@ class Study(ABC, Generic[Split, Data, Fitted]):
     ) -> tuple[Fitted, list[str], str]:
         """For `model=auto`: the winner, the candidates it is made of, and why.
 
-        Candidates come simplest first, with their validation scores.
+        Candidates come simplest first, with their validation scores. A study that forecasts
+        probabilities does better with `evaluation.selection.choose`.
         """
         name = self.best(scores)
+        if np.isnan(scores[name]):
+            return candidates[name], [name], f"{name} is the simplest candidate; none has a score."
         ranking = ", ".join(f"{other} {score:.3f}" for other, score in scores.items())
-        why = f"{name} is the simplest candidate within {TIE} of the best validation"
-        return candidates[name], [name], f"{why} {self.headline[0]} ({ranking})."
+        why = f"{name} is the simplest of the best candidates on validation data ({ranking})."
+        return candidates[name], [name], why
 
     def best(self, scores: Mapping[str, float]) -> str:
         """The first name whose score ties with the best."""
-        gains = pd.Series(scores).mul(1 if self.higher_is_better else -1).fillna(-np.inf)
-        return str((gains >= gains.max() - TIE).idxmax())
+        return simplest_of_best(scores, self.higher_is_better)

@@ -1,1 +1,1 @@
-"""Thresholds, calibration, intervals and paired comparisons."""
+"""Folds, proper scores, selection, calibration, thresholds and intervals."""
