@@ -20,7 +20,7 @@ template:
       takeoff_thrust: {column: takeoff_thrust, above: 0.5}
       airborne: {column: airborne, above: 0.5}
       gear_down: {column: gear_down, above: 0.5}
-    scheduled_reasons: [scheduled]  # these end a life without counting as a failure
+    scheduled_reasons: [scheduled]  # also covers Sched., PLANNED and the like; add your own codes
     stale_days: 90  # a unit whose last flight is older is shown as unknown
     tables:  # if your files or columns have other names
       flights: {columns: {asset: asset, time: time, file: file}}

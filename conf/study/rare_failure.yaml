@@ -7,7 +7,7 @@ template:
   overrides: [dataset.aircraft=30, dataset.years=3]
   dataset: own_logs
   settings: |
-    scheduled_reasons: [scheduled]  # removals with any other reason, or none, are failures
+    scheduled_reasons: [scheduled]  # also covers Sched., PLANNED and the like; add your own codes
     components: null  # such as [4000KS, 438HC]; by default all that have enough failures
     # If your files or columns have other names, map them:
     # tables:

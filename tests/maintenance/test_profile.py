@@ -43,3 +43,11 @@ def test_wear_beyond_all_that_training_saw_is_neither(profile):
     assert profile.outside(new)["heat"].any()
     assert profile.other_units(new, UNITS) == []
     assert profile.sentinels(new, UNITS) == {}
+
+
+def test_a_larger_unit_is_found_inside_the_range_but_a_young_fleet_is_not():
+    noise = np.random.default_rng(0).exponential(size=(2, len(UNITS)))
+    profile = Profile.of(pd.DataFrame({"vibration": noise[0] + AGE**2 / 100}), UNITS)
+    in_inches = pd.DataFrame({"vibration": (noise[1] + AGE**2 / 100) / 25.4})
+    assert profile.other_units(in_inches, UNITS) == ["vibration"]
+    assert profile.other_units(pd.DataFrame({"vibration": noise[1]}), UNITS) == []

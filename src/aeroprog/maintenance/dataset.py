@@ -69,9 +69,8 @@ class DatedDataset(Dataset, ABC):
             sound[name] = table
         return sound
 
-    def is_scheduled(self, reasons: pd.Series, findings: Findings | None = None) -> pd.Series:
+    def is_scheduled(self, reasons: pd.Series, findings: Findings) -> pd.Series:
         """Which removals were planned, with a note in `findings` of which reasons count."""
-        findings = findings or Findings()
         return is_scheduled(reasons, self.scheduled_reasons, self.failure_reasons, findings)
 
     def _given_period(self) -> tuple[pd.Timestamp | None, pd.Timestamp | None]:

@@ -5,7 +5,7 @@ it starts from ordinary values, comes to few units at once, and does not repeat 
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ import pandas as pd
 TAIL = 0.001  # the share of training values that may lie beyond each end of the range
 DEVIATIONS = 4  # the half-width of a range that is known only by its mean and deviation
 FLEET = 3  # this many units, or more, do not all wear alike
+SHRUNK = 8  # a fleet whose values vary so many times less is in a larger unit
 _CODE = re.compile(r"-99(\.9+)?|-?9{3,}(\.9+)?|-?3276[78]|65535|-?214748364[78]")
 
 
@@ -26,17 +27,23 @@ class Profile:
 
     low: dict[str, float]
     high: dict[str, float]
+    spread: dict[str, float] = field(default_factory=dict)  # the interquartile range
+    step: dict[str, float] = field(default_factory=dict)  # the median change between readings
 
     @classmethod
-    def of(cls, values: pd.DataFrame) -> "Profile":
-        """The profile of the numeric columns of training data."""
+    def of(cls, values: pd.DataFrame, units: pd.Series | None = None) -> "Profile":
+        """The profile of the numeric columns of training data. `units` is for series."""
         numbers = values.select_dtypes("number").astype(float)
         low = numbers.quantile(TAIL)
         high = numbers.quantile(1 - TAIL)
         rarely_varies = low == high
         low = low.mask(rarely_varies, numbers.min())
         high = high.mask(rarely_varies, numbers.max())
-        return cls._between(low, high)
+        profile = cls._between(low, high)
+        if units is None:
+            return profile
+        spread = _spread(numbers).dropna().to_dict()
+        return replace(profile, spread=spread, step=_step(numbers, units).dropna().to_dict())
 
     @classmethod
     def from_scalers(cls, mean: pd.Series, deviation: pd.Series) -> "Profile":
@@ -85,7 +92,7 @@ class Profile:
         return found
 
     def other_units(self, values: pd.DataFrame, units: pd.Series) -> list[str]:
-        """The columns in which a whole fleet has left the range, all along or of late."""
+        """The columns in which a whole fleet has left the range, or has shrunk within it."""
         beyond = self.outside(values, widths=0)
         far = self.outside(values)
         changed = []
@@ -93,12 +100,22 @@ class Profile:
             measured = values[name].notna()
             if units[measured].nunique() < FLEET:
                 continue
-            all_along = beyond.loc[measured, name].mean() > 0.9
+            first = beyond.loc[measured, name].groupby(units[measured]).first()
+            all_along = first.mean() > 0.5 and beyond.loc[measured, name].mean() > 0.5
             latest = far.loc[measured, name].groupby(units[measured]).last()
             of_late = len(latest) >= 2 * FLEET and latest.mean() > 0.8
-            if all_along or of_late:
+            if all_along or of_late or self._has_shrunk(values[name].dropna(), units):
                 changed.append(name)
         return changed
+
+    def _has_shrunk(self, column: pd.Series, units: pd.Series) -> bool:
+        """A young fleet has little spread too, but keeps its noise from reading to reading."""
+        name = str(column.name)
+        if name not in self.step or len(column) < 100:
+            return False
+        values = column.to_frame()
+        narrower = _spread(values)[name] < self.spread[name] / SHRUNK
+        return bool(narrower and 0 < _step(values, units)[name] < self.step[name] / SHRUNK)
 
     def contrast(self, column: pd.Series) -> str:
         """For a message: where a named column's values lie now, and where they lay in training."""
@@ -112,6 +129,14 @@ class Profile:
 def is_code(value: float) -> bool:
     """Whether a number is one that loggers write for "not measured", such as -999 or 65535."""
     return bool(_CODE.fullmatch(f"{value:.12g}"))
+
+
+def _spread(values: pd.DataFrame) -> pd.Series:
+    return values.quantile(0.75) - values.quantile(0.25)
+
+
+def _step(values: pd.DataFrame, units: pd.Series) -> pd.Series:
+    return values.groupby(units).diff().abs().median()
 
 
 def _isolated(suspects: list[float], others: pd.Series, width: float) -> list[float]:

@@ -42,9 +42,10 @@ def is_scheduled(
     )
     doubtful = counts[meanings == "doubtful"]
     if len(doubtful):
+        settled = ",".join([*scheduled, *doubtful.index[:12]])
         raise UserError(
-            f"These removal reasons may mean scheduled work: {_counted(doubtful)}. Add each to "
-            f"dataset.scheduled_reasons=[{','.join(scheduled)}] or to dataset.failure_reasons."
+            f"These removal reasons may mean scheduled work: {_counted(doubtful)}. If they do, set "
+            f"dataset.scheduled_reasons=[{settled}]. List any others in dataset.failure_reasons."
         )
     planned = counts[meanings == "scheduled"]
     failed = counts[meanings == "failure"]

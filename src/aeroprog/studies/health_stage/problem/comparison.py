@@ -28,7 +28,10 @@ class Norms:
     def of(cls, train: Lives, names: list[str]) -> "Norms":
         """The norms of the indicators `names`."""
         by_condition = train.indicators[names].groupby(train.rows["condition"])
-        profiles = {str(condition): Profile.of(values) for condition, values in by_condition}
+        profiles = {
+            str(condition): Profile.of(values, train.rows["life"])
+            for condition, values in by_condition
+        }
         lengths, removed = train.lengths()
         renewals = train.rows["life"].nunique() - len(train.rows[UNIT].drop_duplicates())
         return cls(profiles, float(lengths.sum() / max(renewals, removed.sum(), 1)))

@@ -93,7 +93,7 @@ class LanlFailures(OwnLogs):
             {
                 "asset": "S" + rows["System"].astype("str") + "-N" + node,
                 "time": pd.to_datetime(rows["Prob Started"], format="%m/%d/%Y %H:%M"),
-                "code": kind + ": " + cause,
+                "code": (kind + ": " + cause).fillna("No cause given"),
                 "component": rows["Hardware"],
             }
         )
