@@ -39,7 +39,7 @@ def test_a_sentinel_is_found(profile, sentinel):
 
 def test_wear_beyond_all_that_training_saw_is_neither(profile):
     new = readings(1)
-    new["heat"] += np.where(UNITS < 4, 60, 8) * np.exp((AGE - 99) / 10)
+    new["heat"] += (40 + 3 * UNITS) * np.exp((AGE - 99) / 10)
     assert profile.outside(new)["heat"].any()
     assert profile.other_units(new, UNITS) == []
     assert profile.sentinels(new, UNITS) == {}

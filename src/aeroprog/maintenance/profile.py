@@ -1,7 +1,8 @@
 """The range of each column in training, by which new data shows other units and sentinels.
 
 Wear also takes a value out of that range, and must not be mistaken for either. It differs in that
-it starts from ordinary values, comes to few units at once, and does not repeat one exact number.
+it starts from ordinary values, does not jump in a whole fleet at once, and does not repeat one
+exact number.
 """
 
 import re
@@ -97,14 +98,19 @@ class Profile:
         far = self.outside(values)
         changed = []
         for name in far:
-            measured = values[name].notna()
-            if units[measured].nunique() < FLEET:
+            column = values[name].dropna()
+            owner = units[column.index]
+            if owner.nunique() < FLEET:
                 continue
-            first = beyond.loc[measured, name].groupby(units[measured]).first()
-            all_along = first.mean() > 0.5 and beyond.loc[measured, name].mean() > 0.5
-            latest = far.loc[measured, name].groupby(units[measured]).last()
-            of_late = len(latest) >= 2 * FLEET and latest.mean() > 0.8
-            if all_along or of_late or self._has_shrunk(values[name].dropna(), units):
+            is_beyond = beyond.loc[column.index, name]
+            all_along = is_beyond.mean() > 0.5 and is_beyond.groupby(owner).first().mean() > 0.5
+
+            # An export can also change its unit part of the way through: all units jump at once.
+            jump = column.groupby(owner).diff().abs() > self.high[name] - self.low[name]
+            ends_far = far.loc[column.index, name].groupby(owner).last()
+            jumped = ends_far & jump.groupby(owner).any()
+            of_late = len(jumped) >= 2 * FLEET and jumped.mean() > 0.8
+            if all_along or of_late or self._has_shrunk(column, owner):
                 changed.append(name)
         return changed
 
