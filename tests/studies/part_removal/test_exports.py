@@ -52,12 +52,25 @@ def test_an_absent_month_is_parked_and_a_blank_one_is_flown():
     assert hours_ahead(read(months=months, missing_months="flown"))["T-00"] == pytest.approx(3650)
 
 
-def test_a_month_that_every_aircraft_lacks_is_a_hole_unless_the_user_says_parked():
+def test_a_month_that_every_aircraft_lacks_is_asked_about_if_it_matters():
     months = utilisation()
-    months = months[months["month"] != "2021-06-01"]
-    assert "no row at all for 2021-06" in said(read(months=months))
-    assert hours_ahead(read(months=months)).mean() == pytest.approx(3650)
+    old_hole = read(months=months[months["month"] != "2015-06-01"])
+    assert "no row at all for 2015-06. They count as flown" in said(old_hole)
+    months = months[months["month"].dt.month != 6]
+    with pytest.raises(UserError, match="missing_months=parked if the fleet stood still"):
+        read(months=months)
+    assert hours_ahead(read(months=months, missing_months="flown")).mean() == pytest.approx(3650)
     assert hours_ahead(read(months=months, missing_months="parked")).mean() == pytest.approx(3350)
+
+
+def test_an_aircraft_whose_months_stop_is_named_and_can_be_parked():
+    months = utilisation()
+    months = months[(months["asset"] != "T-00") | (months["month"] < "2020-06")]
+    (warning,) = audit.record_warnings(read(months=months))
+    assert "ends early, so they are taken to fly as before: T-00" in warning
+    parked = read(months=months, missing_months="parked")
+    assert hours_ahead(parked)["T-00"] == 0
+    assert audit.record_warnings(parked) == []
 
 
 @pytest.mark.parametrize(
@@ -128,6 +141,17 @@ def test_the_papers_tables_forecast_without_installation_dates_or_tails_on_remov
     assert found["asset_age"].tolist() == pytest.approx(fitted_at.tolist())
     # Only the parts that stayed on have a tail, which a model must not learn.
     assert set(split_of(records).test["asset"]) == {NO_TAIL}
+
+
+def test_hours_that_are_not_those_since_installation_stop_the_dating():
+    rows = installations().drop(columns="installed")
+    with pytest.raises(UserError, match="over 3 times as many parts"):
+        read(rows.assign(hours=10 * rows["hours"]), utilisation())
+    # Each serial is fitted twice, one life after the other, and its hours count from new.
+    rows["serial"] = rows.index // 2
+    rows["hours"] = rows.groupby("serial")["hours"].cumsum()
+    with pytest.raises(UserError, match="most serials would have been fitted again before"):
+        read(rows, utilisation())
 
 
 def test_rows_without_dates_or_hours_stop_the_reading_if_they_are_most_removals():

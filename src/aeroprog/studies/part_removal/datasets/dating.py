@@ -5,9 +5,11 @@ import pandas as pd
 
 from aeroprog.errors import UserError
 from aeroprog.studies.part_removal.datasets.installations import Tables
+from aeroprog.studies.part_removal.datasets.period import Period
 from aeroprog.studies.part_removal.problem.fleet import (
     AGES,
     DAY,
+    NO_TAIL,
     YEAR_DAYS,
     Usage,
     finished_usage,
@@ -18,6 +20,9 @@ from aeroprog.tables.reader import Reader
 
 SEARCH_STEPS = 15
 LONGEST_DAYS = 2**SEARCH_STEPS - 1  # 90 years
+MIN_ROWS = 20
+MOST_OVERFILLED = 3  # an aircraft's positions do not shrink by this factor
+OVERLAP_SLACK = 0.25  # of a life: the error that a rough rate of flying can put in its start
 
 
 def with_installation_dates(
@@ -25,7 +30,7 @@ def with_installation_dates(
     tables: Tables,
     months: pd.DataFrame | None,
     hours_per_day: float | None,
-    exported: pd.Timestamp,
+    period: Period,
 ) -> Tables:
     """The tables with a date in every row that has hours, if anything says how much is flown.
 
@@ -43,18 +48,21 @@ def with_installation_dates(
         undated = rows["installed"].isna()
         lost = undated & rows["hours"].isna()
         if source and undated.any():
-            dates = installation_dates(rows[undated], usable[source], exported)
+            dates = installation_dates(rows[undated], usable[source], period.exported)
             rows = rows.assign(installed=rows["installed"].fillna(dates))
             lost = rows["installed"].isna()
             if dates.notna().any():
                 reader.findings.notes.append(
                     f"{name}: {dates.count():,} installation dates are worked back from the hours "
                     f"since installation, through {source}. The hours of parts in service are "
-                    f"taken as of {exported:%Y-%m-%d} (dataset.records_end)."
+                    f"taken as of {period.exported:%Y-%m-%d} (dataset.records_end)."
                 )
         _refuse_if_most(name, rows, lost)
         reason = "has no installation date, and no usable hours to work one out from"
         dated[name] = _ages_as_fitted(name, reader.reject(name, rows, lost, reason))
+    given = pd.concat(tables)
+    if source and given.loc[given["removed"].notna(), "installed"].isna().mean() > 0.5:
+        _refuse_impossible_history(pd.concat(dated.values(), ignore_index=True), period, source)
     return dated
 
 
@@ -90,6 +98,34 @@ def _refuse_if_most(table: str, rows: pd.DataFrame, lost: pd.Series) -> None:
                 "that could have been flown since one. Add the dates, or the hours since "
                 "installation."
             )
+
+
+def _refuse_impossible_history(rows: pd.DataFrame, period: Period, source: str) -> None:
+    """Hours since new, or minutes, put the installations back to where they cannot have been."""
+    rows = rows.sort_values("removed")
+    previous = rows.groupby(["part_number", "serial"])["removed"].shift()
+    life = rows["removed"].fillna(period.exported) - rows["installed"]
+    overlaps = (previous - rows["installed"] > OVERLAP_SLACK * life)[previous.notna()]
+
+    # Aircraft and part numbers that have left the fleet would raise the earlier count by right.
+    now = rows[rows["removed"].isna()]
+    stayed = rows["part_number"].isin(now["part_number"])
+    stayed &= rows["asset"].isin([*now["asset"].unique(), NO_TAIL])
+    then = stayed & (rows["installed"] <= period.start) & ~(rows["removed"] <= period.start)
+
+    if len(overlaps) >= MIN_ROWS and overlaps.mean() > 0.5:
+        fault = "most serials would have been fitted again before they came off"
+    elif len(now) >= MIN_ROWS and then.sum() > MOST_OVERFILLED * len(now):
+        fault = (
+            f"over {MOST_OVERFILLED} times as many parts would have been in service on "
+            f"{period.start:%Y-%m-%d} as at the end"
+        )
+    else:
+        return
+    raise UserError(
+        f"By their hours and {source}, {fault}. Give the hours flown in each installation, not "
+        "minutes or the time since new, and list every part in service."
+    )
 
 
 def _ages_as_fitted(table: str, rows: pd.DataFrame) -> pd.DataFrame:

@@ -122,9 +122,7 @@ class OwnParts(DatedDataset):
             months = utilisation.settle_months(
                 reader, months, self.repeated_months, self.missing_months, period.exported
             )
-        tables = with_installation_dates(
-            reader, tables, months, self.hours_per_day, period.exported
-        )
+        tables = with_installation_dates(reader, tables, months, self.hours_per_day, period)
         rows = pd.concat(tables.values(), ignore_index=True)
         rows["cause"] = self._causes(rows.pop("reason"), rows["removed"].notna(), findings)
 

@@ -23,6 +23,7 @@ MONTH_HOURS = 31 * 24
 LOG_DAYS = 3  # a table with this many dates in a usual month is a log by day or by week
 LATE_MONTHS = 3  # how far the export's own month may lie past its last installation or removal
 WHOLE_MONTH = 0.9  # of the month before, per day
+FEW_HOLES = 0.05  # of the calendar
 _KEYS = ["asset", "month"]
 
 
@@ -59,7 +60,7 @@ def settle_months(
     """One row for each aircraft and month whose hours are known. `end` is that of the records."""
     months = _one_row_a_month(reader, rows, repeated)
     months = _without_month_to_date(months, end, reader.findings)
-    months = _with_parked_months(months, missing, reader.findings)
+    months = _with_parked_months(months, missing, end, reader.findings)
     return months.dropna(subset="hours").sort_values(_KEYS, ignore_index=True)
 
 
@@ -112,12 +113,12 @@ def _without_month_to_date(
 
 
 def _with_parked_months(
-    months: pd.DataFrame, missing: MissingMonths | None, findings: Findings
+    months: pd.DataFrame, missing: MissingMonths | None, end: pd.Timestamp, findings: Findings
 ) -> pd.DataFrame:
     """Add zeros for the absent months that mean "parked", as many exports list only flying.
 
     Unless `missing` says otherwise, a month means that when its aircraft has earlier and later
-    ones, and other aircraft have it. A month that all lack is more likely a hole in the export.
+    ones, and other aircraft have it.
     """
     if months.empty:
         return months
@@ -128,12 +129,7 @@ def _with_parked_months(
     resumes = listed.iloc[:, ::-1].cummax(axis=1).iloc[:, ::-1]
     if missing is None:
         parked = absent & resumes & listed.any()
-        holes = calendar[~listed.any()].strftime("%Y-%m")
-        if len(holes):
-            findings.warnings.append(
-                f"utilisation has no row at all for {listing(holes, 5)}, which count as flown. If "
-                "the fleet stood still, set dataset.missing_months=parked."
-            )
+        _question_holes(calendar[~listed.any()], calendar, end, findings)
     else:
         parked = absent & (missing == "parked")
 
@@ -149,3 +145,21 @@ def _with_parked_months(
     has_cycles = months["cycles"].notna().any()
     zeros = zeros.assign(hours=0.0, cycles=0.0 if has_cycles else float("nan"))
     return pd.concat([months, zeros])
+
+
+def _question_holes(
+    holes: pd.DatetimeIndex, calendar: pd.DatetimeIndex, end: pd.Timestamp, findings: Findings
+) -> None:
+    """A month that every aircraft lacks may be a closed season, or a hole in the export."""
+    if holes.empty:
+        return
+    fault = f"The table 'utilisation' has no row at all for {listing(holes.strftime('%Y-%m'), 5)}."
+    # A forecast repeats the last year, while a few earlier months barely move an age.
+    if holes.max() >= end - pd.DateOffset(years=1) or len(holes) > FEW_HOLES * len(calendar):
+        raise UserError(
+            f"{fault} Set dataset.missing_months=parked if the fleet stood still, or =flown if "
+            "the export lacks them."
+        )
+    findings.warnings.append(
+        f"{fault} They count as flown. If the fleet stood still, set dataset.missing_months=parked."
+    )

@@ -8,7 +8,7 @@ from aeroprog.maintenance.coverage import uncovered
 from aeroprog.studies.part_removal.datasets.hindsight import hindsight_columns, tails_tell_removal
 from aeroprog.studies.part_removal.datasets.own import PartRecords
 from aeroprog.studies.part_removal.datasets.period import QUIET_DAYS
-from aeroprog.studies.part_removal.problem.fleet import DAY, NO_TAIL, Fleet
+from aeroprog.studies.part_removal.problem.fleet import DAY, NO_TAIL, Fleet, reporting_assets
 from aeroprog.studies.part_removal.problem.splits import Split, watched_fleet
 
 FEW_REMOVALS = 30
@@ -83,13 +83,29 @@ def export_warnings(fleet: Fleet) -> list[str]:
             f"{len(overlaps):,} serials were fitted again before their removal was recorded, and "
             f"count as two parts meanwhile: {listing(overlaps, 5)}."
         )
-    if fleet.utilisation is not None:
-        unflown = sorted(set(rows["asset"]) - set(fleet.utilisation["asset"]) - {NO_TAIL})
-        if unflown:
-            warnings.append(
-                f"{len(unflown):,} aircraft have no utilisation, and use the fleet's: "
-                f"{listing(unflown, 5)}."
-            )
+    return [*warnings, *_utilisation_warnings(fleet)]
+
+
+def _utilisation_warnings(fleet: Fleet) -> list[str]:
+    if fleet.utilisation is None:
+        return []
+    rows = fleet.installations
+    listed = {*fleet.utilisation["asset"].unique(), NO_TAIL}
+    warnings = []
+    unlisted = sorted(set(rows["asset"].unique()) - listed)
+    if unlisted:
+        warnings.append(
+            f"{len(unlisted):,} aircraft have no utilisation, and use the fleet's: "
+            f"{listing(unlisted, 5)}."
+        )
+    in_service = set(rows.loc[rows["removed"].isna(), "asset"].unique())
+    stopped = sorted((in_service & listed) - reporting_assets(fleet) - {NO_TAIL})
+    if stopped:
+        warnings.append(
+            f"The utilisation of {len(stopped):,} aircraft ends early, so they are taken to fly "
+            f"as before: {listing(stopped, 5)}. If they are parked, set "
+            "dataset.missing_months=parked."
+        )
     return warnings
 
 

@@ -16,13 +16,19 @@ from aeroprog.studies.part_removal.datasets.own import PartRecords
 from aeroprog.studies.part_removal.datasets.part_details import part_respellings
 from aeroprog.studies.part_removal.datasets.period import QUIET_DAYS
 from aeroprog.studies.part_removal.problem import audit, snapshots
-from aeroprog.studies.part_removal.problem.fleet import AGES, DAY, NO_TAIL, Fleet, usage_of
+from aeroprog.studies.part_removal.problem.fleet import (
+    AGES,
+    DAY,
+    NO_TAIL,
+    Fleet,
+    reporting_assets,
+    usage_of,
+)
 from aeroprog.studies.part_removal.problem.splits import RemovalTask
 from aeroprog.studies.part_removal.problem.training_values import TrainingValues, daily_usage
 from aeroprog.tables.cells import key
 from aeroprog.tables.findings import Findings
 
-STALE_UTILISATION = 92 * DAY
 STALE_RECORDS = 183 * DAY
 USAGE_FACTOR = 3  # a fleet's usual day does not change this much, but its unit may
 # In widths of the training range. Fleets age, so values may well drift past its end.
@@ -74,11 +80,9 @@ def _stale(assets: pd.Series, known: Fleet) -> pd.Series:
     """Whose utilisation stopped, or all if the fleet has recorded no change for half a year."""
     last_change = known.installations[["installed", "removed"]].max().max()
     stale = pd.Series(known.end - last_change > STALE_RECORDS, assets.index)
-    months = known.utilisation
-    if months is None:
+    if known.utilisation is None:
         return stale
-    is_recent = months["month"] + pd.offsets.MonthBegin() >= known.end - STALE_UTILISATION
-    current = set(months.loc[is_recent, "asset"])
+    current = reporting_assets(known)
     if current:
         current.add(NO_TAIL)  # it flies at the fleet's rate
     return stale | ~assets.isin(current)

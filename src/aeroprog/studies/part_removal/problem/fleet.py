@@ -10,6 +10,7 @@ YEAR_DAYS = 365.25
 AGES = ("asset_age", "serial_age")
 COLUMNS = ("part_number", "serial", "asset", "installed", "removed", "hours", "cycles")
 ROW_ORDER = ["part_number", "serial", "removed", "installed", "asset"]
+STALE_UTILISATION = 92 * DAY
 NO_TAIL = "(no tail)"  # the asset of a row that names none
 
 
@@ -94,6 +95,15 @@ class Usage:
         rate = np.where(day < self.edges[0], mean_rate[row], self.rates[row, month])
         total = flown_before[row, month] + rate * (day - self.edges[month])
         return total + years * flown[:, -12:].sum(1)[row]
+
+
+def reporting_assets(fleet: Fleet) -> set[str]:
+    """The aircraft whose utilisation reaches to about the end of the records."""
+    months = fleet.utilisation
+    if months is None:
+        return set()
+    is_recent = months["month"] + pd.offsets.MonthBegin() >= fleet.end - STALE_UTILISATION
+    return set(months.loc[is_recent, "asset"].unique())
 
 
 def usage_of(fleet: Fleet, measure: str) -> Usage | None:
