@@ -12,6 +12,7 @@ if __name__ == "__main__":
     flights = (recording.read(Findings()) for recording in fleet.recordings.values())
     signals = min(flights, key=lambda flight: abs(len(flight.values["altitude"]) - 7200))
     altitude = signals.values["altitude"]
+    COLUMNS.legs(signals)  # so that the timing leaves out the import of ruptures
     ours = timeit(lambda: COLUMNS.legs(signals), number=50) / 50
     full = timeit(lambda: KernelCPD("rbf").fit_predict(altitude, n_bkps=2), number=1)
     print(
