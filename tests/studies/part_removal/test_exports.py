@@ -179,10 +179,11 @@ def test_the_test_period_can_be_set():
 
 
 @pytest.mark.parametrize("column", ["installed", "removed"])
-def test_a_mistyped_year_is_rejected_with_its_line(column):
+@pytest.mark.parametrize("typed", ["2022-04-10", "2024-03-01"])
+def test_a_mistyped_year_is_rejected_with_its_line(column, typed):
     rows = installations()
     row = rows.index[rows["removed"].isna()][0]
-    rows.loc[row, column] = pd.Timestamp("2024-03-01")
+    rows.loc[row, column] = pd.Timestamp(typed)
     records = read(rows)
     assert records.end == END
     (rejected,) = records.findings.rejected.itertuples()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from aeroprog.errors import UserError, listing
+from aeroprog.maintenance.coverage import ends_early
 from aeroprog.maintenance.dataset import DatedDataset
 from aeroprog.maintenance.dates import is_placeholder
 from aeroprog.studies.part_removal.datasets import serials
@@ -18,6 +19,7 @@ Tables = dict[str, pd.DataFrame]  # by the reader's name for each, so that a row
 
 PAPER_COVARIATES = ["asset_type", "asset_age", "serial_age", "condition"]
 MOST_HOURS_A_DAY = 48  # late bookings and dates without a time can put a short life above 24
+LONE_ROW_DAYS = 60
 LONE_INSTALLATION = 50 * YEAR_DAYS * DAY  # an original part may be far older than the rest
 
 _PAPER_REQUIRED: dict[str, Kind] = {"PN": "id", "SN": "id", "DATE": "time", "SN_FH": "hours"}
@@ -180,7 +182,15 @@ def _without_lone_dates(reader: Reader, tables: Tables, dataset: DatedDataset) -
         bounding = rows["removed"].notna() | (rows["installed"] >= middle)
         dates[name] = last_events[name].where(bounding).to_frame("time")
     sound = dataset.with_sound_dates(reader, dates)
-    return {name: rows.loc[sound[name].index] for name, rows in tables.items()}
+    tables = {name: rows.loc[sound[name].index] for name, rows in tables.items()}
+
+    # A true removal comes with its replacement, so a shorter wait sets a single row apart.
+    times = pd.concat([table["time"] for table in sound.values()]).dropna().sort_values()
+    if dataset.records_end is None and ends_early(times.iloc[:-1], times.max(), LONE_ROW_DAYS):
+        reason = f"has a date far from all the others (to {times.iloc[-2]:%Y-%m-%d})"
+        for name, rows in tables.items():
+            tables[name] = reader.reject(name, rows, sound[name]["time"] == times.max(), reason)
+    return tables
 
 
 def _possible_usage(reader: Reader, table: str, rows: pd.DataFrame) -> pd.DataFrame:
