@@ -222,6 +222,6 @@ def test_check_says_why_training_would_stop_and_what_may_cause_it(tmp_path):
         f"part_number,serial,asset,installed,removed\n{rows}"
     )
     own = ["+experiment=deephit_mro", "dataset=own_parts", f"dataset.path={tmp_path}"]
-    out, _ = call("check", *own, cwd=tmp_path)
+    out, _ = call("check", *own, cwd=tmp_path, status=1)
     assert "Training would stop. No part is in service" in out
     assert "dataset.still_installed=2020-06-01" in out
