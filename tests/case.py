@@ -1,7 +1,7 @@
 """What the tests shared by all studies need to know about one of them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
@@ -15,7 +15,7 @@ class Case:
     experiment: str
     fleet: list[str]  # overrides for a small simulated fleet
     model: list[str]  # overrides for one of the paper's networks, trained for a second or two
-    ours: list[str] = field(default_factory=list)  # the same for our own model
+    ours: list[str]  # the same for our own model
     own: list[str]  # overrides that read that fleet once it is written to a folder
     smoke: list[str]  # overrides that make any of the study's simulated experiments take seconds
     metric: str

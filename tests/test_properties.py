@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -30,16 +31,27 @@ def files(case, tmp_path_factory, output_dir):
     return folder
 
 
+@pytest.fixture(params=["the paper's", "ours"])
+def model(case, request):
+    return tuple(case.ours if request.param == "ours" else case.model)
+
+
 @pytest.fixture(scope="module")
 def train(case, run):
-    return lambda folder, *more: run(
-        case.experiment, *case.own, *case.model, f"dataset.path={folder}", *more
-    )
+    def train(folder, *more, model=case.model):
+        return run(case.experiment, *case.own, *model, f"dataset.path={folder}", *more)
+
+    return train
 
 
 @pytest.fixture(scope="module")
-def trained(train, files):
-    return train(files)
+def trained_with(train, files):
+    return cache(lambda model: train(files, model=model))
+
+
+@pytest.fixture(scope="module")
+def trained(case, trained_with):
+    return trained_with(tuple(case.model))
 
 
 def changed(files, tmp_path, change):
@@ -51,8 +63,9 @@ def same(left, right):
     return left.reset_index(drop=True).equals(right.reset_index(drop=True))
 
 
-def test_no_future(case, train, trained, files, tmp_path):
-    other = train(changed(files, tmp_path, case.change_future))
+def test_no_future(case, model, train, trained_with, files, tmp_path):
+    trained = trained_with(model)
+    other = train(changed(files, tmp_path, case.change_future), "refit=false", model=model)
     assert len(case.past(trained.predictions()))
     assert not same(trained.predictions(), other.predictions())
     assert same(case.past(trained.predictions()), case.past(other.predictions()))
@@ -60,18 +73,19 @@ def test_no_future(case, train, trained, files, tmp_path):
     assert trained.curves() == other.curves()
 
 
-def test_no_skill_on_noise(case, run):
-    score = run(case.experiment, *case.fleet, *case.model, "dataset.signal=0").metrics[case.metric]
+def test_no_skill_on_noise(case, model, run):
+    score = run(case.experiment, *case.fleet, *model, "dataset.signal=0").metrics[case.metric]
     assert case.chance[0] <= score <= case.chance[1]
 
 
-def test_skill_on_signal(case, run):
-    score = run(case.experiment, *case.fleet, *case.model, *case.easy).metrics[case.metric]
+def test_skill_on_signal(case, model, run):
+    score = run(case.experiment, *case.fleet, *model, *case.easy).metrics[case.metric]
     assert case.skill[0] <= score <= case.skill[1]
 
 
-def test_same_seed_same_result_in_any_row_order(case, train, trained, files, tmp_path):
-    assert same(trained.predictions(), train(changed(files, tmp_path, case.shuffle)).predictions())
+def test_same_seed_same_result_in_any_row_order(case, model, train, trained_with, files, tmp_path):
+    shuffled = train(changed(files, tmp_path, case.shuffle), "refit=false", model=model)
+    assert same(trained_with(model).predictions(), shuffled.predictions())
 
 
 def test_the_papers_protocol_leaks_and_is_refused_for_prediction(case, run, train, files, tmp_path):

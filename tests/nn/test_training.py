@@ -24,7 +24,7 @@ def train(journal, schedule=SCHEDULE, inputs=ONES):
     torch.nn.init.zeros_(network.weight)
     batches = (
         Batches(inputs, 5 * ONES[:1].expand_as(inputs), size=4, shuffle=True),
-        Batches(ONES, ONES, size=4),
+        [(ONES, ONES)],
     )
     with journal.stage("fit"):
         fit(network, squared_error, schedule, *batches, "line")

@@ -58,9 +58,9 @@ def test_the_printed_address_shows_a_sweeps_runs_and_scores(browser, address, sw
     for number, outcome in enumerate(sweep.outcomes, 1):
         name = browser.get_by_text(re.compile(f"^#{number} length="))
         row = name.locator("xpath=ancestor::*[@row-id][1]").get_attribute("row-id")
-        score = browser.locator(f"[row-id='{row}'] [col-id*='metric'][col-id$='-test/ap']")
+        score = browser.locator(f"[row-id='{row}'] [col-id='metrics.`test/ap`']")
         assert float(score.inner_text()) == pytest.approx(outcome.metrics["test/ap"], abs=1e-3)
-        assert 0 < score.bounding_box()["x"] < 1400  # with no scrolling
+        assert 0 < score.bounding_box()["x"] < 1000  # with no scrolling
 
 
 def test_a_running_jobs_loss_curve_grows(browser, address, output_dir):

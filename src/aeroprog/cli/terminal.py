@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 REASONS_SHOWN = 12
+CELL_WIDTH = 80  # characters, past which a cell wraps
 
 
 def show(table: "pd.DataFrame") -> None:
@@ -29,6 +30,7 @@ def show(table: "pd.DataFrame") -> None:
     shown = Table(*map(str, table.columns), box=box.SIMPLE_HEAD, pad_edge=False)
     for column in shown.columns:
         column.overflow = "fold"
+        column.max_width = CELL_WIDTH
     for row in table.astype(object).to_numpy():
         shown.add_row(*map(cell_text, row))
     console = Console(markup=False, emoji=False, highlight=False)

@@ -1,8 +1,8 @@
 """The base of each study's Lightning module, and the batches that go with it."""
 
 import sys
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, is_dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, is_dataclass
 from pkgutil import resolve_name
 from typing import Any
 
@@ -151,16 +151,33 @@ class NetworkData(pl.LightningDataModule):
         self._make_test = test
 
     def train_dataloader(self) -> Iterable[Batch]:
-        return self.train
+        return _as_one_loader(self.train)
 
     def val_dataloader(self) -> Iterable[Batch]:
-        return self.validation
+        return _as_one_loader(self.validation)
 
     def test_dataloader(self) -> Iterable[Batch]:
-        return self._make_test()
+        return _as_one_loader(self._make_test())
 
     def predict_dataloader(self) -> Iterable[Batch]:
-        return self._make_test()
+        return self.test_dataloader()
+
+
+@dataclass
+class _Listed:
+    """Batches in a list, which Lightning would take for several loaders."""
+
+    batches: Sequence[Batch]
+
+    def __len__(self) -> int:
+        return len(self.batches)
+
+    def __iter__(self) -> Iterator[Batch]:
+        return iter(self.batches)
+
+
+def _as_one_loader(batches: Iterable[Batch]) -> Iterable[Batch]:
+    return _Listed(batches) if isinstance(batches, Sequence) else batches
 
 
 def _plain(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """What must be unchanged, besides its config, for a finished job to stand in for a new one."""
 
+import os
 import sys
 import sysconfig
 from collections.abc import Mapping
@@ -28,8 +29,7 @@ def data_fingerprint(job: Job, dataset: Dataset) -> str:
     """A digest of the contents of the data's files, or of the frames that stand for them."""
     files = dataset.files()
     if files:
-        contents = Cache.open(cache_dir(job.settings), create=True).contents(files)
-        return cache_key(*(path.name for path in files), *contents).hex()[:16]
+        return _files_key(job, files)
     if _is_ours(type(dataset).__module__):
         # Our simulators read nothing, so their settings and seed decide their data.
         return digest([job.settings["dataset"], job.settings["seed"], _our_code(job.study)])
@@ -51,9 +51,15 @@ def _outside_data(job: Job, dataset: Dataset) -> str:
     source = dataset.source()
     if isinstance(source, Mapping):
         return cache_key(*(_frame_key(name, source[name]) for name in sorted(source))).hex()[:16]
-    files = sorted(path for path in source.rglob("*") if path.is_file())
+    return _files_key(job, sorted(path for path in source.rglob("*") if path.is_file()))
+
+
+def _files_key(job: Job, files: list[Path]) -> str:
+    """Their contents and their places among each other, so that a moved folder is the same data."""
     contents = Cache.open(cache_dir(job.settings), create=True).contents(files)
-    return cache_key(*(path.name for path in files), *contents).hex()[:16]
+    top = os.path.commonpath([path.absolute().parent for path in files] or [""])
+    names = [path.absolute().relative_to(top).as_posix() for path in files]
+    return cache_key(*names, *contents).hex()[:16]
 
 
 def _frame_key(name: str, frame: pd.DataFrame) -> bytes:

@@ -11,6 +11,8 @@ from aeroprog.runs.tracking.store import Store
 DEFAULT_PORT = 5000
 _VIEW = "aeroprog"
 _RECENT = 100  # runs whose headline metrics become columns
+_COLUMNS = 6
+_NAME_COLUMN = "attributes.`Run Name`"
 
 
 def first_screen(store: Store, server: str) -> str:
@@ -21,15 +23,14 @@ def first_screen(store: Store, server: str) -> str:
     number = latest.info.experiment_id
     recent = store.client.search_runs([number], max_results=_RECENT)
     metrics = dict.fromkeys(name for run in recent for name in _headline(store, run))
+    scores = [f"metrics.`{name}`" for name in islice(metrics, _COLUMNS)]
+    columns = [*scores, "attributes.`Dataset`", "attributes.`Models`"]
     view = {
-        "selectedColumns": [
-            *(f"metrics.`{name}`" for name in islice(metrics, 8)),
-            "attributes.`Dataset`",
-            "attributes.`Models`",
-        ],
-        "columnWidths": {"attributes.`Run Name`": 380},
+        "selectedColumns": columns,
+        "columnOrder": [_NAME_COLUMN, *columns],
+        "columnWidths": {_NAME_COLUMN: 280},
         # Under its usual name, start_time, this order folds a sweep's runs into their parent.
-        "orderByKey": "attributes.created",
+        "orderByKey": "attributes.`created`",
         "orderByAsc": False,
     }
     store.client.set_experiment_tag(number, f"mlflow.sharedViewState.{_VIEW}", json.dumps(view))
