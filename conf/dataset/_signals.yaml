@@ -4,3 +4,6 @@ full_rate: []  # never thinned, and inputs to cross_channel only
 factor: 4  # one sample in this many is kept
 max_gap: 2.5  # gaps longer than this many slow steps stay empty
 rate_hz: null  # rows per second, for files with no time column
+kinds: {}  # by channel: continuous, angle or discrete; otherwise detected
+invalid: {}  # by channel, the values that mean "no data"; otherwise detected
+valid_range: {}  # by channel, [lowest, highest]

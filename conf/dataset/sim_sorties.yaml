@@ -1,6 +1,6 @@
 # Simulated sorties with the paper's channels, and its statistics of vertical acceleration.
 defaults: [_signals, _self_]
-_target_: aeroprog.studies.upsampling.datasets.own.SimulatedSorties
+_target_: aeroprog.studies.upsampling.datasets.simulator.SimulatedSorties
 study: upsampling
 channels: [velocity_x, velocity_y, velocity_z, acceleration_x, acceleration_y, acceleration_z]
 sorties: 138  # published

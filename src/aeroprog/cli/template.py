@@ -31,7 +31,7 @@ Replace the tables with your exports, then:
 
   aeroprog check --config-dir {folder} +experiment=my_fleet
   aeroprog run --config-dir {folder} +experiment=my_fleet
-  aeroprog predict RUN_ID {folder} --out answer"""
+  aeroprog predict RUN_ID {new_records} --out answer"""
 
 
 def write_template(composer: Composer, study: str, folder: Path) -> str:
@@ -48,4 +48,5 @@ def write_template(composer: Composer, study: str, folder: Path) -> str:
     mark_as_example(folder)
     values = recipe | {"settings": indent(recipe["settings"], "  ")}
     config.write_text(_CONFIG.format(**values), encoding="utf-8")
-    return _NEXT.format(folder=shlex.quote(str(folder)), config=config)
+    new_records = shlex.quote(str(folder / recipe.get("predict", "")))
+    return _NEXT.format(folder=shlex.quote(str(folder)), config=config, new_records=new_records)

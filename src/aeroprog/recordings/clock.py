@@ -90,12 +90,21 @@ def fresh_samples(values: np.ndarray) -> np.ndarray:
     lengths = np.diff(changes)
     if len(lengths) < MIN_HELD_RUNS:
         return everything
-    hold = np.bincount(lengths).argmax()
-    regular = (lengths % hold == 0) | ((np.abs(lengths - hold) == 1) & (lengths > 1))
-    if hold == 1 or regular.mean() < 0.97 or (lengths == hold).mean() < 0.5:
+    hold = _rows_per_sample(lengths)
+    if hold == 1:
         return everything
     rows = np.arange(len(values))
     run = (changes.searchsorted(rows, "right") - 1).clip(min=0)
     run_ends = np.append(changes[1:], len(values) + hold)[run]
     on_the_beat = (rows - changes[run]) % hold == 0
     return (on_the_beat & (run_ends - rows > hold / 2)) | (rows == changes[run])
+
+
+def _rows_per_sample(lengths: np.ndarray) -> int:
+    """From the `lengths` of the runs of equal values; 1 if they keep no beat."""
+    commonest = int(np.bincount(lengths).argmax())
+    nearly = (np.abs(lengths - commonest) == 1) & (lengths > 1)
+    on_the_beat = (lengths % commonest == 0) | nearly
+    if on_the_beat.mean() >= 0.97 and (lengths == commonest).mean() >= 0.5:
+        return commonest
+    return int(np.gcd.reduce(lengths))

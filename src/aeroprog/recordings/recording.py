@@ -10,7 +10,7 @@ import pandas as pd
 from aeroprog.errors import UserError, listing
 from aeroprog.recordings import clock, table
 from aeroprog.recordings.dashlink import on_one_timeline, read_dashlink
-from aeroprog.tables.cells import SUFFIXES, frame_cells, read_cells
+from aeroprog.tables.cells import SUFFIXES, frame_cells, read_cells, unpacked_name
 from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Conventions
 
@@ -50,7 +50,9 @@ def list_recordings(folder: Path, findings: Findings) -> list[Path]:
 
 
 def _is_recording(path: Path) -> bool:
-    return any(suffix.lower() in (*SUFFIXES, ".mat") for suffix in path.suffixes[-2:])
+    is_table = unpacked_name(path).suffix.lower() in SUFFIXES
+    is_prose = path.stem.lower() in ("readme", "license", "licence", "notes")
+    return (is_table and not is_prose) or path.suffix.lower() == ".mat"
 
 
 def read_recording(

@@ -18,6 +18,7 @@ _SHARED_CLASSES = {
     "BoostedTrees": "aeroprog.estimators.trees.BoostedTrees",
     "Calibration": "aeroprog.evaluation.calibration.Calibration",
     "Card": "aeroprog.core.card.Card",
+    "Channel": "aeroprog.recordings.channels.Channel",
     "ClassLoss": "aeroprog.settings.ClassLoss",
     "Forest": "aeroprog.estimators.trees.Forest",
     "Horizon": "aeroprog.settings.Horizon",

@@ -1,5 +1,7 @@
 """Write tables so that users' text stays text, in a spreadsheet and in a path."""
 
+import hashlib
+import re
 from pathlib import Path
 from urllib.parse import quote
 
@@ -8,6 +10,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 _FORMULA_START = r"^([=+\-@\t\r])"
+_UNSAFE = re.compile(r"[^\w +,=()\[\].~-]")
+MAX_STEM_BYTES = 240  # file systems allow 255
 
 
 def write_csv(frame: pd.DataFrame, folder: Path, name: str) -> Path:
@@ -17,7 +21,7 @@ def write_csv(frame: pd.DataFrame, folder: Path, name: str) -> Path:
         safe[column] = _as_literal(frame[column])
     safe.columns = _as_literal(frame.columns.to_series())
     folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f"{quote(name, safe=' +,=()[]')}.csv"
+    path = folder / f"{_file_stem(name)}.csv"
     # The byte-order mark makes Excel read other than ASCII correctly.
     plain = all(safe[c].str.isascii().all() for c in safe.select_dtypes("str"))
     plain = plain and safe.columns.str.isascii().all()
@@ -31,6 +35,16 @@ def write_csv(frame: pd.DataFrame, folder: Path, name: str) -> Path:
     else:
         safe.to_csv(path, index=False, encoding=encoding)
     return path
+
+
+def _file_stem(name: str) -> str:
+    """`name` in the letters of any script, with %XX for the signs that a path cannot hold."""
+    stem = _UNSAFE.sub(lambda sign: quote(sign[0], safe="", errors="surrogateescape"), name)
+    encoded = stem.encode()
+    if len(encoded) <= MAX_STEM_BYTES:
+        return stem
+    digest = hashlib.sha256(encoded).hexdigest()[:8]  # keeps long names apart
+    return f"{encoded[: MAX_STEM_BYTES - 9].decode(errors='ignore')}~{digest}"
 
 
 def _as_literal(text: pd.Series) -> pd.Series:

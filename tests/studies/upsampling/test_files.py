@@ -33,9 +33,9 @@ def waves(time):
 def model(run, tmp_path_factory):
     """A cubic spline that restores `fast` to 8 Hz and `slow` to 4 Hz."""
     folder = tmp_path_factory.mktemp("flights")
-    flight = waves(np.arange(400) / 8)
-    flight.loc[1::2, "slow"] = np.nan
     for number in range(3):
+        flight = waves(np.arange(400) / 8 + number * 50)
+        flight.loc[1::2, "slow"] = np.nan
         flight.to_csv(folder / f"{number}.csv", index=False)
     own = ["dataset=own_signals", f"dataset.path={folder}"]
     return aeroprog.load(run("bilstm_sorties", "model=cubic", *own).folder)
@@ -44,20 +44,20 @@ def model(run, tmp_path_factory):
 def test_a_recorder_without_a_clock_needs_its_rate_and_keeps_blank_rows(tmp_path):
     with pytest.raises(UserError, match=r"dataset\.rate_hz"):
         loaded(tmp_path, RECORDER)
-    signals = loaded(tmp_path, RECORDER, rate_hz=2).flights[0].signals
+    signals = loaded(tmp_path, RECORDER, rate_hz=2).flights["flight"]
     assert signals.index.tolist() == [0, 0.5, 1, 1.5]
     np.testing.assert_array_equal(signals.Oil, [np.nan, 90.5, np.nan, 91])
 
 
 def test_a_leading_clock_column_is_found_and_announced(tmp_path):
     records = loaded(tmp_path, "UTC,x\n2024-03-01 10:00:00.5,1\n2024-03-01 10:00:01.0,2\n")
-    assert records.flights[0].signals.x.to_dict() == {0: 1, 0.5: 2}
+    assert records.flights["flight"].x.to_dict() == {0: 1, 0.5: 2}
     assert "UTC" in records.findings.notes[-1]
 
 
 def test_rows_are_sorted_and_merged_and_only_clashes_are_rejected(tmp_path):
     records = loaded(tmp_path, "time,x,y\n2,5,\n1,3,4\n2,,6\n1,9,9\n")
-    assert records.flights[0].signals.to_numpy().tolist() == [[3, 4], [5, 6]]
+    assert records.flights["flight"].to_numpy().tolist() == [[3, 4], [5, 6]]
     assert records.findings.rejected.line.tolist() == [5]
 
 
@@ -67,21 +67,20 @@ def test_a_mistyped_channel_lists_those_found(tmp_path):
 
 
 def test_flights_split_in_name_order_in_the_papers_ratio():
-    records = OwnSignals().read({f"{n:03}": waves(np.arange(9.0)) for n in reversed(range(138))})
-    records.flights = list(records.stream(None))
+    records = OwnSignals().read({f"{n:03}": waves(np.arange(9.0) + n) for n in range(137, -1, -1)})
+    records.read_all()
     parts = [list(map(int, flights)) for flights in split(records).parts.values()]
     assert parts == [[*range(100)], [*range(100, 119)], [*range(119, 138)]]
 
 
 def test_the_audit_counts_what_can_be_scored():
-    flight = waves(np.r_[0:41, 100:141].astype(float)).assign(gear=lambda f: f.time // 50)
-    records = OwnSignals().read(dict.fromkeys("abc", flight))
-    records.flights = list(records.stream(None))
+    time = np.r_[0:41, 100:141].astype(float)
+    records = OwnSignals().read({f"f{start}": waves(time + start / 4) for start in range(3)})
+    records.read_all()
     result = audit(split(records))
     fast = result.usable.set_index("channel").loc["fast"]
-    assert fast.tolist() == [1, 57, 57, 57, 3]  # 19 intervals of three; the twentieth is the gap
-    assert "gear" in result.warnings[0]
-    assert "too few to conclude" in result.warnings[1]
+    assert fast.tolist() == ["continuous", 1, 57, 57, 57, 3]  # 19 intervals of three, and a gap
+    assert "too few to conclude" in result.warnings[0]
 
 
 def test_too_few_samples_is_a_warning_in_check_and_an_error_in_training(tmp_path, run):
@@ -96,7 +95,7 @@ def test_new_flights_are_filled_marked_and_keep_their_gaps(model, tmp_path):
     flight.loc[flight.time % 1 > 0, "slow"] = np.nan
     paths, findings = model.write({"../x": flight}, tmp_path / "out")
     assert {path.parent for path in paths} == {tmp_path / "out"}
-    assert not findings.notes
+    assert not findings.notes + findings.warnings
     filled = pd.read_csv(paths[0], index_col="time")
     assert filled.index.tolist() == [*np.r_[0:19.6:0.125, 40:49.6:0.125]]
     assert filled.fast[~filled.fast_filled].tolist() == flight.fast.tolist()
@@ -105,12 +104,12 @@ def test_new_flights_are_filled_marked_and_keep_their_gaps(model, tmp_path):
 
 
 def test_another_rate_and_a_missing_channel_are_flagged(model, tmp_path):
-    paths, _ = model.write({"a": waves(np.arange(40) / 8).drop(columns="slow")}, tmp_path)
-    filled, page = pd.read_csv(paths[0]), paths[-1].read_text()
+    paths, findings = model.write({"a": waves(np.arange(40) / 8).drop(columns="slow")}, tmp_path)
+    filled = pd.read_csv(paths[0])
     assert len(filled) == 4 * 39 + 1
     assert filled.slow.isna().all()
-    assert "Not validated" in page
-    assert "Channels are missing from a" in page
+    assert "Not validated: a." in findings.warnings[0]
+    assert "left empty: slow (in a)" in findings.warnings[1]
 
 
 def test_timestamps_come_back_and_as_of_ignores_later_rows(model):

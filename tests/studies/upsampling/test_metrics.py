@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 from sklearn.metrics import r2_score
 
-from aeroprog.studies.upsampling.datasets.own import SimulatedSorties
+from aeroprog.studies.upsampling import selection
+from aeroprog.studies.upsampling.datasets.simulator import SimulatedSorties
 from aeroprog.studies.upsampling.results import metrics
-from aeroprog.studies.upsampling.results.report import channel_statistics
+from aeroprog.studies.upsampling.results.report import channel_statistics, worse_than_linear
 
 
 def test_sape_by_hand():
@@ -17,23 +18,29 @@ def test_scores_on_errors_of_known_size():
     truth = np.random.default_rng(0).normal(size=1000)
     truth[::100] = 50  # the peaks
     rows = pd.DataFrame({"flight": np.arange(1000) // 100, "truth": truth, "linear": truth + 2})
-    rows = rows.assign(time=rows.index + 1, last_kept_time=rows.index, last_kept=truth)
-    a = rows.assign(channel="a", estimate=truth + 1, last_kept=0.0)
+    rows = rows.assign(
+        time=rows.index + 1, last_kept_time=rows.index, last_kept=0.0, kind="continuous"
+    )
+    a = rows.assign(channel="a", estimate=truth + 1)
     b = rows.assign(channel="b", estimate=truth + 10 * (truth == 50))
     exact = rows.assign(channel="exact", estimate=truth, linear=truth * (1 + 1e-15))
-    predictions = pd.concat([a, b, exact], ignore_index=True)
+    stairs = rows.assign(channel="stairs", estimate=truth, last_kept=truth)
+    gear = rows.assign(channel="gear", estimate=-truth, kind="discrete")
+    predictions = pd.concat([a, b, exact, stairs, gear], ignore_index=True)
     scores = metrics.metrics(predictions)
     assert scores["r2/a"] == pytest.approx(r2_score(a.truth, a.estimate))
     assert scores["mse_vs_linear"] == pytest.approx(0.25)
     assert scores["peak_rmse/b"] == pytest.approx(10)
     assert scores["peak_mse_vs_linear"] == pytest.approx(np.sqrt(0.25 * 25))
     assert np.isnan(scores["mse_vs_linear/exact"])
+    assert scores["r2"] > 0.9
+    assert metrics.mse_vs_linear(predictions) == pytest.approx(0.25)
     assert metrics.score_draws(predictions) == pytest.approx(0.25)
 
 
 def test_differences_do_not_cross_flights():
     flights = [pd.DataFrame({"x": [0, 1, np.nan, 2]}), pd.DataFrame({"x": [100.0, 101]})]
-    assert channel_statistics(flights, ["x"])["sd of differences"].item() == 0
+    assert channel_statistics(flights, ["x"])["standard deviation of steps"].item() == 0
 
 
 def test_the_simulator_has_the_papers_statistics():
@@ -41,7 +48,7 @@ def test_the_simulator_has_the_papers_statistics():
     (vertical,) = channel_statistics(sorties, ["acceleration_z"]).to_dict("records")
     assert len(sorties) == 138
     assert vertical["kurtosis"] == pytest.approx(134, rel=0.1)
-    assert vertical["sd of differences"] == pytest.approx(0.3143, rel=0.05)
+    assert vertical["standard deviation of steps"] == pytest.approx(0.3143, rel=0.05)
 
 
 @pytest.mark.parametrize(
@@ -49,16 +56,40 @@ def test_the_simulator_has_the_papers_statistics():
     [([9, 9, 9, 9], "elaborate"), ([0, 0, 14, 14], "simple"), ([9.99] * 4, "simple")],
 )
 def test_the_simpler_method_stays_unless_the_gain_is_clear(errors, winner):
-    rows = pd.DataFrame({"channel": "x", "flight": list("abcd"), "truth": 0.0})
-    methods = {"simple": rows.assign(estimate=10.0), "elaborate": rows.assign(estimate=errors)}
-    assert metrics.simplest_of_the_best(methods) == {"x": winner}
+    by_flight = pd.DataFrame({"simple": 10.0, "elaborate": errors}) ** 2
+    assert selection.simplest_of_the_best(by_flight) == winner
+
+
+@pytest.mark.parametrize(
+    ("errors", "helps"),
+    [([1, 1], False), ([1, 1, 1], True), ([1, 1, 1, 11, 11], False), ([1, 1, 1, 1, 11], True)],
+)
+def test_a_learned_fill_must_help_in_several_flights_and_in_most(errors, helps):
+    learned = pd.DataFrame({"network": errors})
+    assert bool(selection.helpful(learned, pd.Series(10, learned.index))) == helps
+
+
+def test_a_channel_that_loses_to_linear_is_named():
+    rows = pd.DataFrame({"flight": "a", "kind": "continuous", "truth": [1.0, 2], "last_kept": 0.0})
+    rows["linear"] = rows.truth + 1
+    better = rows.assign(channel="v[0]", estimate=rows.truth + 0.5)
+    worse = rows.assign(channel="v[1]", estimate=rows.truth + 2)
+    (warning,) = worse_than_linear(pd.concat([better, worse], ignore_index=True))
+    assert "v[1] (4.00)" in warning
+    assert "v[0]" not in warning
+    assert worse_than_linear(better) == []
 
 
 def test_rougher_channels_rank_as_harder():
     time = np.arange(1.0, 400)
     channels = [
         pd.DataFrame({"channel": str(rate), "time": time, "truth": np.sin(rate * time)})
-        .assign(flight="a", last_kept_time=time - 1, last_kept=np.sin(rate * (time - 1)))
+        .assign(
+            flight="a",
+            kind="continuous",
+            last_kept_time=time - 1,
+            last_kept=np.sin(rate * (time - 1)),
+        )
         .assign(estimate=lambda rows: rows.last_kept, linear=0.0)
         for rate in (0.5, 0.1, 0.9)
     ]

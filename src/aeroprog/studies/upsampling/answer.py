@@ -1,4 +1,4 @@
-"""New flights at the higher rate, one at a time."""
+"""What `predict` writes: each new flight at the higher rate, and a page about them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,115 +8,171 @@ import pandas as pd
 
 from aeroprog.core.study import Forecast
 from aeroprog.errors import UserError, listing
+from aeroprog.recordings.recording import Recording
 from aeroprog.reporting.page import Section
-from aeroprog.studies.upsampling.datasets.own import Flight, SignalRecords
-from aeroprog.studies.upsampling.fitted import Fitted
-from aeroprog.studies.upsampling.problem.sampling import SparseFlight, same_rate
+from aeroprog.studies.upsampling.datasets.own import SignalRecords
+from aeroprog.studies.upsampling.filling import FilledFlight, fill_flight
+from aeroprog.studies.upsampling.fitted import Fitted, learns
+from aeroprog.studies.upsampling.problem.cleaning import CleaningNotes
 from aeroprog.studies.upsampling.results import figures
 
-UNTESTED_RATE = (
-    "Not validated: {flights} at another rate than the model was tested on ({rates}). Restoring "
-    "the training flights' rate says nothing about other rates, least of all going above it. "
-    "There, cross_channel adds nothing to the linear fill."
-)
+
+@dataclass(frozen=True, kw_only=True)
+class _Summary:
+    """One flight's line on the page."""
+
+    flight: str
+    rates: str
+    validated: bool
+    learned: bool
+    recorded: int
+    filled: int
+    invalid: int
+    long_gaps: int
+    missing: list[str]
+    unusual: list[str]
 
 
 @dataclass
 class FilledFlights(Forecast):
-    """A table per flight: the time, each channel, and CHANNEL_filled where a value is made up."""
+    """A table per flight: its own columns, then CHANNEL_filled where a value is an estimate."""
 
     title = "Filled flights"
 
     fitted: Fitted
     records: SignalRecords
     as_of: pd.Timestamp | None
-    summary: list[dict[str, object]] = field(default_factory=list)
-    example: tuple[str, pd.DataFrame] | None = None
+    summaries: list[_Summary] = field(default_factory=list)
+    excerpt: figures.Excerpt | None = None  # the sharpest change in any flight
 
     def tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
-        layout, self.summary = self.fitted.layout, []
-        columns = layout.channels + layout.full_rate
-        for flight in self.records.stream(columns):
-            signals = self._until_as_of(flight).reindex(columns=columns)
+        layout = self.fitted.layout
+        columns = layout.channels + layout.held + layout.full_rate
+        cleaning = CleaningNotes()
+        self.summaries = []
+        for name, recording in self.records.stream(columns, keep_others=True):
+            signals = self._until_as_of(name, recording)
             if signals.empty:
+                self.records.findings.reject(name, [None], "starts after --as-of")
                 continue
-            sparse = layout.subdivide(signals)
-            table = self._fill(sparse, signals)
-            self.summary.append(self._describe(flight.name, sparse, signals, table))
-            self.example = self.example or (flight.name, figures.busiest(table, layout.channels))
-            time = table.index.to_numpy()
-            if flight.start is not None:
-                time = (flight.start + pd.to_timedelta(time, unit="s").round("us")).to_numpy()
-            table.insert(0, "time", time, allow_duplicates=True)
-            yield flight.name, table.reset_index(drop=True)
-        if not self.summary:
-            until = f" up to {self.as_of}" if self.as_of else ""
-            raise UserError(
-                f"No flight has samples of {listing(columns)}{until}. Check the folder."
+            flight = fill_flight(self.fitted, signals, self.records.dataset)
+            cleaning.add(flight.recorded)
+            self.summaries.append(self._summarise(name, flight))
+            excerpt = figures.sharpest_change(
+                name, flight.values, flight.estimated, layout.channels
             )
-        self.records.findings.notes += self._warnings()
+            if self.excerpt is None or excerpt.sharpness > self.excerpt.sharpness:
+                self.excerpt = excerpt
+            yield name, _table(recording, flight)
+        if not self.summaries:
+            raise UserError(f"No flight has samples up to {self.as_of}. Choose a later --as-of.")
+        self.records.findings.notes += cleaning.notes()
+        self.records.findings.warnings += self._warnings()
 
     def frame(self) -> pd.DataFrame:
         """All flights in one table, named in its first column. `tables` holds one at a time."""
         stacked = pd.concat(dict(self.tables()), names=["flight", None])
-        return stacked.reset_index("flight", allow_duplicates=True).reset_index(drop=True)
+        if "flight" in stacked:
+            stacked = stacked.rename(columns={"flight": "flight (input)"})
+        return stacked.reset_index("flight").reset_index(drop=True)
 
     def sections(self) -> list[Section]:
-        assert self.example
-        layout, (name, excerpt) = self.fitted.layout, self.example
+        assert self.excerpt
         text = (
-            f"Each flight is a CSV file with the model's channels at {layout.factor} times their "
-            "recorded rate; other columns are not copied. Recorded samples are unchanged, and "
-            "CHANNEL_filled marks every estimate. Long gaps stay empty."
+            f"Each flight is a CSV file, at {self.fitted.layout.factor} times its recorded rate. "
+            "Valid samples are unchanged, and CHANNEL_filled marks every estimate. Long gaps stay "
+            "empty, and so do your other columns on the added rows."
         )
+        rows = [
+            {
+                "flight": summary.flight,
+                "recorded at (Hz)": summary.rates,
+                "as in the test": summary.validated and not summary.unusual,
+                "filled by": "what was learned" if summary.learned else "interpolation",
+                "samples recorded": summary.recorded,
+                "samples filled": summary.filled,
+                "invalid samples": summary.invalid,
+                "long gaps": summary.long_gaps,
+            }
+            for summary in self.summaries
+        ]
         return [
-            Section("Flights", *self._warnings(), text, pd.DataFrame(self.summary)),
-            Section(f"An excerpt of {name}", figures.filled_excerpt(excerpt, layout.channels)),
+            Section("Flights", text, pd.DataFrame(rows)),
+            Section(
+                f"The sharpest change, in {self.excerpt.flight}",
+                figures.filled_excerpt(self.excerpt),
+            ),
         ]
 
-    def _until_as_of(self, flight: Flight) -> pd.DataFrame:
+    def _until_as_of(self, name: str, recording: Recording) -> pd.DataFrame:
+        signals = recording.signals
         if self.as_of is None:
-            return flight.signals
-        if flight.start is None:
-            raise UserError(f"--as-of needs timestamps, and {flight.name} has none. Leave it out.")
-        return flight.signals[flight.signals.index <= (self.as_of - flight.start).total_seconds()]
+            return signals
+        if recording.start is None:
+            raise UserError(f"--as-of needs timestamps, and {name} has none. Leave it out.")
+        return signals[signals.index <= (self.as_of - recording.start).total_seconds()]
 
-    def _fill(self, sparse: SparseFlight, signals: pd.DataFrame) -> pd.DataFrame:
-        time = np.unique(np.concatenate([signals.index, *(p.time for p in sparse.packets)]))
-        table, marks = signals.reindex(time), {}
-        for packet, filled in zip(sparse.packets, self.fitted.model.fill(sparse), strict=True):
-            estimates = pd.DataFrame(filled, packet.time, packet.channels).reindex(time)
-            for channel in packet.channels:
-                marks[f"{channel}_filled"] = table[channel].isna() & estimates[channel].notna()
-            table[packet.channels] = estimates
-        return pd.concat([table, pd.DataFrame(marks)], axis=1)
-
-    def _describe(
-        self, name: str, sparse: SparseFlight, signals: pd.DataFrame, table: pd.DataFrame
-    ) -> dict[str, object]:
-        layout = self.fitted.layout
-        timed = [(p.step, step) for p, step in zip(sparse.packets, layout.steps, strict=True)]
-        timed = [(step, tested) for step, tested in timed if not np.isnan(step)]
-        gaps = (p.long_gaps(column) for p in sparse.packets for column in range(len(p.channels)))
-        return {
-            "flight": name,
-            "recorded at (Hz)": listing(f"{1 / step:.3g}" for step, _ in timed),
-            "validated rate": all(same_rate(step, tested) for step, tested in timed),
-            "samples recorded": int(signals[layout.channels].count().sum()),
-            "samples filled": int(table.iloc[:, len(signals.columns) :].to_numpy().sum()),
-            "long gaps": max(gaps),
-            "missing channels": listing(signals.columns[signals.count() == 0]),
-        }
+    def _summarise(self, name: str, flight: FilledFlight) -> _Summary:
+        packets = flight.sparse.packets
+        steps = sorted(packet.step for packet in packets if not np.isnan(packet.step))
+        gaps = [p.long_gaps(column) for p in packets for column in range(len(p.channels))]
+        counts = flight.recorded.signals.count()
+        return _Summary(
+            flight=name,
+            rates=listing(dict.fromkeys(f"{1 / step:.3g}" for step in steps)),
+            validated=self.fitted.layout.is_validated(flight.sparse),
+            learned=flight.learned,
+            recorded=int(counts[flight.estimated.columns].sum()),
+            filled=int(flight.estimated.sum().sum()),
+            invalid=flight.recorded.invalid.total(),
+            long_gaps=max(gaps, default=0),
+            missing=list(counts.index[counts == 0]),
+            unusual=flight.unusual,
+        )
 
     def _warnings(self) -> list[str]:
-        layout, summary, warnings = self.fitted.layout, pd.DataFrame(self.summary), []
-        if untested := int((~summary["validated rate"]).sum()):
+        layout = self.fitted.layout
+        instead = ""
+        if learns(self.fitted.model):
+            instead = " They are filled by interpolation, and not by what was learned."
+        warnings = []
+        untested = [summary.flight for summary in self.summaries if not summary.validated]
+        if untested:
             rates = (f"{1 / step:.3g} to {layout.factor / step:.3g} Hz" for step in layout.steps)
-            flights = f"{untested} of {len(summary)} flights are"
-            warnings.append(UNTESTED_RATE.format(flights=flights, rates=listing(rates)))
-        if lacking := list(summary.flight[summary["missing channels"] != ""]):
             warnings.append(
-                f"Channels are missing from {listing(lacking)}. They stay empty, and where "
-                "cross_channel needs them it adds nothing to the linear fill."
+                f"Not validated: {listing(untested, 3)}. The test raised "
+                f"{listing(dict.fromkeys(rates))}, and these flights have another rate, or sample "
+                f"at different moments channels that were sampled together.{instead}"
+            )
+        unusual = {summary.flight: summary.unusual for summary in self.summaries if summary.unusual}
+        if unusual:
+            warnings.append(
+                f"Far larger or smaller than in any training flight: {_channels_in(unusual)}. "
+                f"Check the units of these flights.{instead}"
+            )
+        missing = {summary.flight: summary.missing for summary in self.summaries if summary.missing}
+        if missing:
+            warnings.append(
+                f"Missing, and left empty: {_channels_in(missing)}. Where cross_channel needs "
+                "a missing channel, it leaves the others at the linear fill."
             )
         return warnings
+
+
+def _channels_in(flights: dict[str, list[str]]) -> str:
+    channels = dict.fromkeys(name for names in flights.values() for name in names)
+    return f"{listing(channels, 6)} (in {listing(flights, 3)})"
+
+
+def _table(recording: Recording, flight: FilledFlight) -> pd.DataFrame:
+    """The time, the user's columns in their order, and the marks."""
+    marks = flight.estimated.add_suffix("_filled")
+    others = recording.others.reindex(flight.values.index)
+    table = pd.concat([flight.values, others], axis=1)
+    order = [name for name in dict.fromkeys([*recording.headers, *table]) if name in table]
+    table = table[order].rename(columns={name: f"{name} (input)" for name in marks})
+    time = table.index
+    if recording.start is not None:
+        time = recording.start + pd.to_timedelta(time, unit="s").round("us")
+    clock = pd.Series(time, table.index, name=recording.time_column)
+    return pd.concat([clock, table, marks], axis=1).reset_index(drop=True)

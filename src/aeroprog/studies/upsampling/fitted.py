@@ -1,24 +1,41 @@
 """What a model must do, and all that a run learns and saves."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from aeroprog.core.model import AnyModel
-from aeroprog.studies.upsampling.problem.sampling import PacketLayout, SparseFlight
+from aeroprog.studies.upsampling.problem.layout import PacketLayout
+from aeroprog.studies.upsampling.problem.sampling import SparseFlight
+from aeroprog.studies.upsampling.problem.sizes import Sizes
 from aeroprog.studies.upsampling.problem.splits import Split
 
 
 class Trained(ABC):
     @abstractmethod
     def fill(self, flight: SparseFlight) -> list[np.ndarray]:
-        """Each packet's values, filled wherever its linear fill is; known samples stay exact."""
+        """Each packet's values, (rows, channels), filled wherever its linear fill is.
+
+        Known samples stay exact. Angles come unwrapped, and discretes do not come at all.
+        """
+
+    def without_learning(self) -> "Trained":
+        """The method for flights unlike the training ones, such as those at another rate.
+
+        One that learns nothing, and so holds for any flight, returns itself.
+        """
+        return _LinearFill()
 
 
 class Model(AnyModel):
     @abstractmethod
     def fit(self, data: Split) -> Trained: ...
+
+
+class _LinearFill(Trained):
+    def fill(self, flight: SparseFlight) -> list[np.ndarray]:
+        return [packet.linear for packet in flight.packets]
 
 
 @dataclass
@@ -27,18 +44,37 @@ class PerChannel(Trained):
 
     methods: dict[str, Trained]
     choice: dict[str, str]  # a method's name by channel
+    runner_up: dict[str, str] = field(default_factory=dict)  # the best that learns nothing
 
     def fill(self, flight: SparseFlight) -> list[np.ndarray]:
-        fills = {name: method.fill(flight) for name, method in self.methods.items()}
+        fills = {name: self.methods[name].fill(flight) for name in set(self.choice.values())}
         return [
             np.column_stack(
-                [fills[self.choice[name]][number][:, n] for n, name in enumerate(packet.channels)]
+                [
+                    fills[self.choice[channel]][number][:, column]
+                    for column, channel in enumerate(packet.channels)
+                ]
             )
             for number, packet in enumerate(flight.packets)
         ]
+
+    def without_learning(self) -> Trained:
+        if not any(learns(self.methods[name]) for name in self.choice.values()):
+            return self
+        methods = {name: method.without_learning() for name, method in self.methods.items()}
+        return PerChannel(methods, self.choice | self.runner_up)
+
+
+def learns(method: Trained) -> bool:
+    return method.without_learning() is not method
 
 
 @dataclass
 class Fitted:
     layout: PacketLayout
     model: Trained
+    sizes: Sizes = field(default_factory=dict)
+
+    def method_for(self, flight: SparseFlight) -> Trained:
+        """What was learned is used only on the clocks and at the rates where it was validated."""
+        return self.model if self.layout.is_validated(flight) else self.model.without_learning()

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from aeroprog.core.study import Audit, Study
-from aeroprog.errors import listing
 from aeroprog.reporting.page import Section
 from aeroprog.settings import Protocol
+from aeroprog.studies.upsampling import selection
 from aeroprog.studies.upsampling.answer import FilledFlights
 from aeroprog.studies.upsampling.datasets.own import SignalRecords
-from aeroprog.studies.upsampling.fitted import Fitted, Model, PerChannel
+from aeroprog.studies.upsampling.fitted import Fitted, Model
 from aeroprog.studies.upsampling.problem import audit, preparation, splits
 from aeroprog.studies.upsampling.problem.splits import Split
 from aeroprog.studies.upsampling.results import metrics, predictions, report
@@ -37,11 +37,10 @@ class Upsampling(Study[Split, Split, Fitted]):
         return preparation.prepare(split)
 
     def fit(self, model: Model, data: Split) -> Fitted:
-        return Fitted(data.layout, model.fit(data))
+        return Fitted(data.layout, model.fit(data), data.sizes)
 
     def validation_score(self, fitted: Fitted, data: Split) -> float:
-        scores = metrics.channel_scores(predictions.table(fitted, data.validation))
-        return metrics.geometric_mean(scores.mse_vs_linear)
+        return metrics.mse_vs_linear(predictions.table(fitted, data.validation))
 
     def predict_test(self, fitted: Fitted, data: Split) -> pd.DataFrame:
         return predictions.table(fitted, data.test, with_kept=self.protocol == "paper")
@@ -74,14 +73,4 @@ class Upsampling(Study[Split, Split, Fitted]):
     def choose(
         self, candidates: Mapping[str, Fitted], scores: Mapping[str, float], data: Split
     ) -> tuple[Fitted, list[str], str]:
-        """For each channel, the simplest method that ties with the best on validation flights."""
-        tables = {
-            name: predictions.table(fitted, data.validation) for name, fitted in candidates.items()
-        }
-        choice = dict.fromkeys(data.layout.channels, next(iter(candidates)))
-        choice |= metrics.simplest_of_the_best(tables)
-        used = [name for name in candidates if name in choice.values()]
-        method = PerChannel({name: candidates[name].model for name in used}, choice)
-        shares = (f"{n} for {listing([c for c in choice if choice[c] == n], 8)}" for n in used)
-        why = "Per channel, the simplest method that ties with the best on validation flights"
-        return Fitted(data.layout, method), used, f"{why}: {'; '.join(shares)}."
+        return selection.choose(candidates, data)

@@ -1,33 +1,24 @@
-"""Flights as one recording each: the user's own, or simulated sorties."""
+"""The user's own flights, one recording each."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
-import numpy as np
 import pandas as pd
-from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
+from pydantic import BeforeValidator, Field, PositiveFloat
 
 from aeroprog.core.dataset import Dataset, Records
 from aeroprog.errors import UserError, listing
-from aeroprog.recordings.recording import Timing, list_recordings, read_recording
-from aeroprog.settings import Share
-from aeroprog.studies.upsampling.datasets.simulator import RATE_HZ, simulate_sortie
+from aeroprog.recordings.channels import ChannelSettings
+from aeroprog.recordings.recording import Recording, Timing, list_recordings, read_recording
+from aeroprog.studies.upsampling.datasets.copies import find_copies
+from aeroprog.tables.cells import unpacked_name
 from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Names, Source
 
-Recording: TypeAlias = Path | pd.DataFrame
 TIME_SETTING = "dataset.tables.flights.columns.time"
-MAX_SIMULATED_ROWS = 20_000_000
-
-
-@dataclass(frozen=True)
-class Flight:
-    name: str
-    signals: pd.DataFrame  # indexed by increasing seconds; NaN where a channel has no sample
-    start: pd.Timestamp | None = None  # second 0, if the file has timestamps
 
 
 @dataclass(kw_only=True)
@@ -35,50 +26,119 @@ class SignalRecords(Records):
     """Flights that are read on demand, so that filling a fleet holds one flight at a time."""
 
     dataset: "OwnSignals"
-    sources: Mapping[str, Recording]  # by flight name, in order
-    flights: list[Flight] = field(default_factory=list)  # all of them, for training only
+    sources: Mapping[str, Path | pd.DataFrame]  # by flight name, in order
+    flights: dict[str, pd.DataFrame] = field(default_factory=dict)  # all signals, for training
+    skipped: dict[str, str] = field(default_factory=dict)  # the reason, by file
 
-    def stream(self, channels: Sequence[str] | None) -> Iterator[Flight]:
-        """Each flight that has rows, with those of `channels` that it has; None reads all."""
-        dataset = self.dataset
-        timing = Timing(column=dataset.time_column, rate_hz=dataset.rate_hz, setting=TIME_SETTING)
-        rows = count = 0
+    def stream(
+        self, channels: Sequence[str] | None, keep_others: bool = False
+    ) -> Iterator[tuple[str, Recording]]:
+        """Each flight, with those of `channels` that it has; None reads all.
+
+        A flight that is empty or unreadable is named and skipped.
+        """
+        rows = 0
         for name, source in self.sources.items():
             file = source.name if isinstance(source, Path) else name
-            recording = read_recording(
-                source, dataset, self.findings, timing=timing, channels=channels, name=file
-            )
-            if not recording.signals.count().any():
-                self.findings.reject(file, [None], f"has no samples of {_asked(channels)}")
+            try:
+                recording = self._read(source, file, channels, keep_others)
+            except UserError as error:
+                self.skipped[file] = str(error)
+                self.findings.reject(file, [None], f"the flight is skipped: {error}")
                 continue
             rows += len(recording.signals)
-            count += 1
-            yield Flight(name, recording.signals, recording.start)
+            yield name, recording
+        count = len(self.sources) - len(self.skipped)
+        if count == 0:
+            raise UserError(next(iter(self.skipped.values())))
         self.findings.read.append({"table": "flights", "files": count, "rows": rows})
+        if self.skipped:
+            self.findings.warnings.append(
+                f"Skipped, as empty or unreadable: {listing(self.skipped, 6)}. "
+                f"{next(iter(self.skipped.values()))}"
+            )
 
+    def read_all(self) -> None:
+        """Fill `flights`, in which a flight and its copies count once."""
+        dataset = self.dataset
+        named = [*(dataset.channels or ()), *dataset.full_rate]
+        recordings = dict(self.stream(named if dataset.channels else None))
+        if len(self.skipped) > len(recordings):
+            raise UserError(
+                f"Only {len(recordings):,} of {len(self.sources):,} flights can be read. "
+                f"{next(iter(self.skipped.values()))}"
+            )
+        self.flights = {name: recording.signals for name, recording in recordings.items()}
+        found = dict.fromkeys(name for signals in self.flights.values() for name in signals)
+        unused = dict.fromkeys(
+            name
+            for recording in recordings.values()
+            for name in recording.headers
+            if name not in found and name not in (recording.time_column, dataset.time_column)
+        )
+        missing = [name for name in named if name not in found]
+        if missing:
+            raise UserError(
+                f"No flight has the channel {listing(missing)}. Choose dataset.channels and "
+                f"dataset.full_rate from: {listing([*found, *unused], 40)}."
+            )
+        dataset.check_names(found)
+        if unused and dataset.channels:
+            self.findings.notes.append(f"Not in dataset.channels, so not used: {listing(unused)}.")
+        copies = find_copies(self.flights)
+        for copy, original in copies.items():
+            del self.flights[copy]
+            self.findings.reject(copy, [None], f"is a copy of {original}, which counts once")
+        if copies:
+            self.findings.notes.append(f"Copies of other flights, left out: {listing(copies, 6)}.")
 
-def _asked(channels: Sequence[str] | None) -> str:
-    return listing(channels, 6) if channels else "any numeric channel"
+    def _read(
+        self,
+        source: Path | pd.DataFrame,
+        file: str,
+        channels: Sequence[str] | None,
+        keep_others: bool,
+    ) -> Recording:
+        dataset = self.dataset
+        recording = read_recording(
+            source,
+            dataset,
+            self.findings,
+            timing=Timing(
+                column=dataset.time_column, rate_hz=dataset.rate_hz, setting=TIME_SETTING
+            ),
+            channels=channels,
+            name=file,
+            keep_others=keep_others,
+        )
+        if not recording.signals.count().any():
+            asked = listing(channels, 6) if channels else "any numeric channel"
+            raise UserError(
+                f"{file} has no samples of {asked}. Its columns are {listing(recording.headers)}."
+            )
+        return recording
 
 
 def _as_list(names: object) -> object:
     """One name, or a list such as [v[0],v[1]], whose brackets Hydra's grammar leaves as text."""
     if not isinstance(names, str):
         return names
-    return [name.strip() for name in names[1:-1].split(",")] if names[:1] == "[" else [names]
+    if names.startswith("["):
+        return [name.strip() for name in names[1:-1].split(",")]
+    return [names]
 
 
-Channels = Annotated[list[str], BeforeValidator(_as_list)]
+ChannelNames = Annotated[list[str], BeforeValidator(_as_list)]
 
 
 @dataclass(kw_only=True)
-class OwnSignals(Dataset):
+class OwnSignals(Dataset, ChannelSettings):
     """A folder with one file per flight."""
 
-    adjustable = Dataset.adjustable | {"rate_hz"}
+    adjustable = Dataset.adjustable | {"rate_hz", "kinds", "invalid", "valid_range"}
 
-    channels: Channels | None = None  # to fill; None takes every numeric column
-    full_rate: Channels = field(default_factory=list)  # never thinned: inputs only
+    channels: ChannelNames | None = None  # to fill; None takes every numeric column
+    full_rate: ChannelNames = field(default_factory=list)  # never thinned: inputs only
     factor: Annotated[int, Field(ge=2)] = 4
     max_gap: Annotated[float, Field(ge=1.5, le=100)] = 2.5  # in steps of the slow recording
     rate_hz: PositiveFloat | None = None  # rows per second, for files with no time column
@@ -92,51 +152,27 @@ class OwnSignals(Dataset):
         return self.tables.get("flights", Names()).columns.get("time", "time")
 
     def read(self, source: Source) -> SignalRecords:
-        sources: Mapping[str, Recording]
+        findings = Findings()
+        sources: Mapping[str, Path | pd.DataFrame]
         if isinstance(source, Path):
-            paths = list_recordings(source, Findings())
-            stems = Counter(path.stem for path in paths)
-            sources = {path.stem if stems[path.stem] == 1 else path.name: path for path in paths}
+            sources = _by_flight_name(list_recordings(source, findings))
         else:
-            sources = dict(sorted(source.items()))
+            sources = {name: source[name] for name in sorted(source)}
         if not sources:
             raise UserError(
                 "There are no recordings. Give a folder with one CSV, TSV, Excel, Parquet or "
                 "DASHlink file per flight."
             )
-        return SignalRecords(tables={}, dataset=self, sources=sources)
+        return SignalRecords(tables={}, findings=findings, dataset=self, sources=sources)
 
     def load(self) -> SignalRecords:
         records = self.read(self.source())
-        named = [*(self.channels or ()), *self.full_rate]
-        records.flights = list(records.stream(named if self.channels else None))
-        found = {name for flight in records.flights for name in flight.signals}
-        if missing := [name for name in named if name not in found]:
-            first = next(self.read(self.source()).stream(None), None)
-            raise UserError(
-                f"No flight has the channel {listing(missing)}. Choose dataset.channels and "
-                f"dataset.full_rate from: {listing(first.signals if first else [], 40)}."
-            )
+        records.read_all()
         return records
 
 
-@dataclass(kw_only=True)
-class SimulatedSorties(OwnSignals):
-    origin = "simulated"
-
-    sorties: PositiveInt = 138
-    seconds: Annotated[float, Field(ge=1)] = 120
-    signal: Share = 1.0
-    seed: int = 0
-
-    def source(self) -> Source:
-        if self.sorties * self.seconds * RATE_HZ > MAX_SIMULATED_ROWS:
-            raise UserError(
-                f"The simulator makes up to {MAX_SIMULATED_ROWS:,} rows, at {RATE_HZ} a second. "
-                "Lower dataset.sorties or dataset.seconds."
-            )
-        rng, digits = np.random.default_rng(self.seed), len(str(self.sorties))
-        return {
-            f"sortie_{number:0{digits}}": simulate_sortie(rng, self.seconds, self.signal)
-            for number in range(1, self.sorties + 1)
-        }
+def _by_flight_name(paths: list[Path]) -> dict[str, Path]:
+    """A flight is named after its file, without the suffix unless two files need it."""
+    stems = {path: unpacked_name(path).stem for path in paths}
+    counts = Counter(stems.values())
+    return {stem if counts[stem] == 1 else path.name: path for path, stem in stems.items()}

@@ -4,16 +4,65 @@ Published: the six channels, and vertical acceleration's kurtosis (about 134) an
 of differences (0.3143), to which the pulls and the vibration are set. All else is assumed.
 """
 
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
 import numpy as np
 import pandas as pd
+from pydantic import Field, PositiveInt
+
+from aeroprog.errors import UserError
+from aeroprog.settings import Share
+from aeroprog.studies.upsampling.datasets.own import OwnSignals
+from aeroprog.tables.layout import Source
+from aeroprog.tables.writing import write_csv
 
 RATE_HZ = 25
+MAX_SIMULATED_ROWS = 20_000_000
+SLOW_SORTIES = 3
 CHANNELS = [f"{kind}_{axis}" for kind in ("velocity", "acceleration") for axis in "xyz"]
 PULLS_PER_SECOND = 1 / 75
 PULL_MPS2 = 17.5
 VIBRATION_MPS2 = np.array([0.06, 0.08, 0.163])
-VELOCITY_NOISE_MPS, VELOCITY_RESOLUTION = 0.02, 1 / 128
-ACCELERATION_NOISE_MPS2, ACCELERATION_RESOLUTION = 0.02, 1 / 128
+VELOCITY_NOISE_MPS = 0.02
+VELOCITY_RESOLUTION = 1 / 128
+ACCELERATION_NOISE_MPS2 = 0.02
+ACCELERATION_RESOLUTION = 1 / 128
+
+
+@dataclass(kw_only=True)
+class SimulatedSorties(OwnSignals):
+    origin = "simulated"
+
+    sorties: PositiveInt = 138
+    seconds: Annotated[float, Field(ge=1)] = 120
+    signal: Share = 1.0
+    seed: int = 0
+
+    def source(self) -> Source:
+        if self.sorties * self.seconds * RATE_HZ > MAX_SIMULATED_ROWS:
+            raise UserError(
+                f"The simulator makes up to {MAX_SIMULATED_ROWS:,} rows, at {RATE_HZ} a second. "
+                "Lower dataset.sorties or dataset.seconds."
+            )
+        rng = np.random.default_rng(self.seed)
+        digits = len(str(self.sorties))
+        return {
+            f"sortie_{number:0{digits}}": simulate_sortie(rng, self.seconds, self.signal)
+            for number in range(1, self.sorties + 1)
+        }
+
+    def write(self, folder: Path) -> None:
+        """The sorties, and in `slow/` a few more that were recorded `factor` times slower."""
+        super().write(folder)
+        rng = np.random.default_rng([self.seed, 1])
+        for number in range(1, SLOW_SORTIES + 1):
+            sortie = simulate_sortie(rng, self.seconds, self.signal)
+            thinned = sortie.columns.drop(["time", *self.full_rate])
+            sortie.loc[sortie.index % self.factor > 0, thinned] = np.nan
+            slow = sortie.dropna(how="all", subset=sortie.columns.drop("time"))
+            write_csv(slow, folder / "slow", f"slow_sortie_{number}")
 
 
 def simulate_sortie(rng: np.random.Generator, seconds: float, signal: float) -> pd.DataFrame:

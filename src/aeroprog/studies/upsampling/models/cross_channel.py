@@ -42,7 +42,8 @@ from aeroprog.studies.upsampling.problem.features import (
     add_corrections,
     describe_intervals,
 )
-from aeroprog.studies.upsampling.problem.sampling import PacketLayout, SparseFlight
+from aeroprog.studies.upsampling.problem.layout import PacketLayout
+from aeroprog.studies.upsampling.problem.sampling import SparseFlight
 from aeroprog.studies.upsampling.problem.splits import Split
 
 if TYPE_CHECKING:

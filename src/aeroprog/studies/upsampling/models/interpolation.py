@@ -20,6 +20,9 @@ class Interpolation(Model, Trained):
     def fit(self, data: Split) -> Self:
         return self
 
+    def without_learning(self) -> Self:
+        return self
+
     def fill(self, flight: SparseFlight) -> list[np.ndarray]:
         return [self._fill_packet(packet) for packet in flight.packets]
 

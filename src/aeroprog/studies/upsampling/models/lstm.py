@@ -24,7 +24,8 @@ from aeroprog.settings import Schedule
 from aeroprog.studies.upsampling.fitted import Model, Trained
 from aeroprog.studies.upsampling.models.batches import SquaredError, as_tensor, examples
 from aeroprog.studies.upsampling.problem.features import windows
-from aeroprog.studies.upsampling.problem.sampling import Packet, PacketLayout, SparseFlight
+from aeroprog.studies.upsampling.problem.layout import PacketLayout
+from aeroprog.studies.upsampling.problem.sampling import Packet, SparseFlight
 from aeroprog.studies.upsampling.problem.splits import Flights, Split
 
 if TYPE_CHECKING:
@@ -124,7 +125,7 @@ class LinearThenLSTM(Model):
 
     def _without_networks(self, data: Split) -> "FittedLSTM":
         """The standardisation of Section 2.2.1, from the training flights."""
-        samples = pd.concat(data.train.values())[data.layout.channels]
+        samples = pd.concat(flight[data.layout.channels] for flight in data.train.values())
         spread = samples.std()
         return FittedLSTM(self, samples.mean().to_dict(), spread.where(spread > 0, 1).to_dict(), [])
 

@@ -14,7 +14,7 @@ from aeroprog.studies.upsampling.problem.features import (
     describe_intervals,
     linear_errors,
 )
-from aeroprog.studies.upsampling.problem.sampling import PacketLayout
+from aeroprog.studies.upsampling.problem.layout import PacketLayout
 
 MAX_INPUT_VALUES = 20_000_000  # per packet and split; beyond it, intervals are drawn at random
 MAX_PHASES = 16

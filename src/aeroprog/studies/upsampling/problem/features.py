@@ -6,12 +6,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import maximum_filter1d
 
-from aeroprog.studies.upsampling.problem.sampling import (
-    Packet,
-    PacketLayout,
-    SparseFlight,
-    same_rate,
-)
+from aeroprog.studies.upsampling.problem.layout import PacketLayout
+from aeroprog.studies.upsampling.problem.sampling import Packet, SparseFlight, same_rate
 
 LONGEST_INTERVAL = 1.5  # in steps; a longer one has lost a knot and is left to the linear fill
 
@@ -22,7 +18,9 @@ def windows(spans: list[slice], length: int) -> tuple[np.ndarray, np.ndarray]:
     A recurrent network is poor until it has warmed up, so an eighth at each end is context only.
     No window leaves its span: the first and last rows are repeated instead.
     """
-    margin, rows, counted = length // 8, [], []
+    margin = length // 8
+    rows = []
+    counted = []
     steps = np.arange(length) - margin
     stride = length - 2 * margin
     for span in spans:
@@ -49,7 +47,8 @@ def describe_intervals(
     None if it has no interval, or is not at the layout's rate: what holds between channels at
     one rate, such as velocity's change per step for an acceleration, is wrong at another.
     """
-    packet, step = flight.packets[number], layout.steps[number]
+    packet = flight.packets[number]
+    step = layout.steps[number]
     if len(packet.knots) < 2 or not same_rate(packet.step, step):
         return None
     sources = [*flight.packets, *flight.full_rate]
@@ -81,7 +80,8 @@ def add_corrections(packet: Packet, corrections: np.ndarray) -> np.ndarray:
     rows = np.delete(np.arange(packet.knots[-1] + 1), packet.knots)
     rows = rows[rows > packet.knots[0]]
     interval = packet.knots.searchsorted(rows) - 1
-    left, right = packet.knots[interval], packet.knots[interval + 1]
+    left = packet.knots[interval]
+    right = packet.knots[interval + 1]
     place = np.rint((rows - left) / (right - left) * factor).astype(int).clip(1, factor - 1)
     steps = np.diff(packet.values[packet.knots], axis=0)
     # A value that holds exactly, such as a parked aircraft's zero speed, must stay as it is.

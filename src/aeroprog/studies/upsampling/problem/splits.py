@@ -1,24 +1,27 @@
-"""Split the flights, and learn how they were recorded."""
+"""Split the flights, and learn from the training ones how they were recorded."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from aeroprog.errors import UserError
-from aeroprog.studies.upsampling.datasets.own import Flight, SignalRecords
-from aeroprog.studies.upsampling.problem.sampling import PacketLayout, find_packets
+from aeroprog.recordings.channels import Channel, agree, clean
+from aeroprog.studies.upsampling.datasets.own import OwnSignals, SignalRecords
+from aeroprog.studies.upsampling.problem.cleaning import MOVING, CleaningNotes, clean_flight
+from aeroprog.studies.upsampling.problem.layout import PacketLayout, find_packets
+from aeroprog.studies.upsampling.problem.sizes import Sizes, usual_sizes
 
 Flights = dict[str, pd.DataFrame]
 HELD_OUT = 19 / 138  # the paper's share of flights for validation, and again for testing
-PIECES = 36  # that one or two flights are cut into: the fewest that give five test pieces
+MIN_FLIGHTS = 3  # one for each split; fewer are cut into pieces
+PIECES = 36  # the fewest that give five test pieces
 MAX_CHANNELS = 200
 
 
 @dataclass(frozen=True, kw_only=True)
 class Split:
-    """Flights by name. All have the layout's channels, then its full-rate ones, as columns."""
+    """Clean flights by name, with the same columns, and with angles unwrapped."""
 
     records: SignalRecords
     layout: PacketLayout
@@ -26,58 +29,94 @@ class Split:
     validation: Flights
     test: Flights
     unusable: list[str]  # channels with too few training samples to learn their rate
+    sizes: Sizes
 
     @property
     def parts(self) -> dict[str, Flights]:
         return {"training": self.train, "validation": self.validation, "test": self.test}
 
+    @property
+    def in_pieces(self) -> bool:
+        """Whether consecutive pieces of one or two flights stand in for flights."""
+        return len(self.records.flights) < MIN_FLIGHTS
+
 
 def split(records: SignalRecords) -> Split:
-    """Split in name order, 100 to 19 to 19. The layout comes from the training flights alone."""
+    """Split in name order, 100 to 19 to 19."""
     dataset = records.dataset
-    found = dict.fromkeys(name for flight in records.flights for name in flight.signals)
-    channels = [c for c in dict.fromkeys(dataset.channels or found) if c not in dataset.full_rate]
     full_rate = list(dict.fromkeys(dataset.full_rate))
+    found = dict.fromkeys(name for flight in records.flights.values() for name in flight)
+    channels = [name for name in dict.fromkeys(dataset.channels or found) if name not in full_rate]
     if len(channels) + len(full_rate) > MAX_CHANNELS:
         raise UserError(
             f"The flights have {len(found)} channels, and the limit is {MAX_CHANNELS}. "
             "List those to fill in dataset.channels."
         )
-    flights = [
-        (name, f.reindex(columns=channels + full_rate)) for name, f in _units(records.flights)
-    ]
-    held_out = max(1, round(len(flights) * HELD_OUT))
-    train = dict(flights[: -2 * held_out])
-    lengths = pd.DataFrame(
-        [flight[channels].count() for flight in train.values()], columns=channels
-    )
-    usable = [name for name in channels if lengths[name].max() > dataset.factor]
-    packets = find_packets(list(train.values()), usable) if usable else []
-    layout = PacketLayout(
-        packets=[members for members, _ in packets],
-        steps=[step * dataset.factor for _, step in packets],
-        full_rate=full_rate,
-        factor=dataset.factor,
-        max_gap=dataset.max_gap,
-    )
+    flights, known = _cleaned(records, channels + full_rate)
+    if len(flights) < MIN_FLIGHTS:
+        flights = _pieces(flights)
+    train, validation, test = _three_ways(flights)
+    longest = pd.DataFrame([flight.count() for flight in train.values()]).max()
+    usable = [name for name in channels if longest[name] > dataset.factor]
+    layout = _layout(train, usable, known, dataset)
+    continuous = [name for name in layout.channels + full_rate if known[name].kind == "continuous"]
     return Split(
         records=records,
         layout=layout,
         train=train,
-        validation=dict(flights[-2 * held_out : -held_out]),
-        test=dict(flights[-held_out:]),
+        validation=validation,
+        test=test,
         unusable=[name for name in channels if name not in usable],
+        sizes=usual_sizes(train.values(), continuous),
     )
 
 
-def _units(flights: Sequence[Flight]) -> list[tuple[str, pd.DataFrame]]:
-    """Whole flights; or, with too few for three splits, consecutive pieces of them."""
-    if len(flights) >= 3:
-        return [(flight.name, flight.signals) for flight in flights]
-    return [
-        (f"{flight.name} piece {number:02}", flight.signals.iloc[rows])
-        for flight in flights
-        for number, rows in enumerate(
-            np.array_split(np.arange(len(flight.signals)), PIECES // len(flights)), 1
-        )
-    ]
+def _cleaned(records: SignalRecords, columns: list[str]) -> tuple[Flights, dict[str, Channel]]:
+    """Every flight cleaned, and the channels' kinds as the training flights show them."""
+    recorded = {name: flight.reindex(columns=columns) for name, flight in records.flights.items()}
+    train = _three_ways(recorded)[0] if len(recorded) >= MIN_FLIGHTS else recorded
+    known = agree(clean(flight, records.dataset)[1] for flight in train.values())
+    flights = {}
+    cleaning = CleaningNotes()
+    for name, signals in recorded.items():
+        flight = clean_flight(signals, records.dataset, known)
+        cleaning.add(flight)
+        flights[name] = flight.unwrapped()
+    notes = records.findings.notes
+    notes += [note for note in cleaning.notes() if note not in notes]
+    return flights, known
+
+
+def _three_ways(flights: Flights) -> tuple[Flights, Flights, Flights]:
+    in_order = list(flights.items())
+    count = max(1, round(len(in_order) * HELD_OUT))
+    return (
+        dict(in_order[: -2 * count]),
+        dict(in_order[-2 * count : -count]),
+        dict(in_order[-count:]),
+    )
+
+
+def _pieces(flights: Flights) -> Flights:
+    pieces = {}
+    for name, flight in flights.items():
+        row_ranges = np.array_split(np.arange(len(flight)), PIECES // len(flights))
+        for number, rows in enumerate(row_ranges, 1):
+            pieces[f"{name} piece {number:02}"] = flight.iloc[rows]
+    return pieces
+
+
+def _layout(
+    train: Flights, channels: list[str], known: dict[str, Channel], dataset: OwnSignals
+) -> PacketLayout:
+    moving = [name for name in channels if known[name].kind in MOVING]
+    packets = find_packets(list(train.values()), moving)
+    return PacketLayout(
+        packets=[members for members, _ in packets],
+        steps=[step * dataset.factor for _, step in packets],
+        full_rate=list(dict.fromkeys(dataset.full_rate)),
+        factor=dataset.factor,
+        max_gap=dataset.max_gap,
+        held=[name for name in channels if name not in moving],
+        known=known,
+    )

@@ -1,12 +1,14 @@
 """The study's figures. `methods` holds each method's test predictions by name."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from aeroprog.reporting.plots import COLOURS, GREY, legend_on_top, panels, plain_log
+from aeroprog.studies.upsampling.problem.cleaning import MOVING
 from aeroprog.studies.upsampling.results.metrics import sape
 
 if TYPE_CHECKING:
@@ -19,7 +21,8 @@ _METHOD_COLOURS = [COLOURS[0], GREY, *COLOURS[1:6], COLOURS[7]]  # black is the 
 
 
 def distributions(flights: Iterable[pd.DataFrame], channels: Sequence[str]) -> "Figure":
-    samples, shown = pd.concat(flights), channels[:MAX_PANELS]
+    shown = list(channels[:MAX_PANELS])
+    samples = pd.concat(flight[shown] for flight in flights)
     figure, axes = panels("distributions", len(shown), height=2)
     for ax, channel in zip(axes, shown, strict=True):
         values = samples[channel].dropna().to_numpy()
@@ -32,11 +35,13 @@ def distributions(flights: Iterable[pd.DataFrame], channels: Sequence[str]) -> "
 def zoom(methods: Methods) -> "Figure":
     """Every channel around the moment where the hardest one bends most sharply."""
     first = next(iter(methods.values()))
-    miss = (first.linear - first.truth).abs()
-    worst = first.loc[(miss / first.groupby("channel").truth.transform("std")).fillna(0).idxmax()]
+    shown = first.channel.unique()[:MAX_PANELS]
+    first = first[first.channel.isin(shown)]
+    miss = (first.linear - first.truth).abs() / first.groupby("channel").truth.transform("std")
+    worst = first.loc[miss.where(first.kind.isin(MOVING)).fillna(0).idxmax()]
     flights = {name: table[table.flight == worst.flight] for name, table in methods.items()}
     flight = first[first.flight == worst.flight]
-    shown = flight.channel.unique()[:MAX_PANELS]
+    shown = flight.channel.unique()
     figure, axes = panels("manoeuvre", len(shown), height=2.5)
     for ax, channel in zip(axes, shown, strict=True):
         rows = flight[flight.channel == channel]
@@ -58,17 +63,12 @@ def zoom(methods: Methods) -> "Figure":
 
 def sape_boxes(methods: Methods) -> "Figure":
     """Whiskers reach 1.5 interquartile ranges; outliers are not drawn, as in the paper."""
-    errors = {
-        name: dict(
-            list(pd.Series(sape(t.truth.to_numpy(), t.estimate.to_numpy())).groupby(t.channel))
-        )
-        for name, t in methods.items()
-    }
     shown = next(iter(methods.values())).channel.unique()[:MAX_PANELS]
     figure, axes = panels("sape", len(shown), height=1 + 0.2 * len(methods), sharey=True)
     for ax, channel in zip(axes, shown, strict=True):
+        tables = [table[table.channel == channel] for table in methods.values()]
         boxes = ax.boxplot(
-            [by_channel.get(channel, []) for by_channel in errors.values()],
+            [sape(rows.truth.to_numpy(), rows.estimate.to_numpy()) for rows in tables],
             orientation="horizontal",
             showfliers=False,
             patch_artist=True,
@@ -76,7 +76,7 @@ def sape_boxes(methods: Methods) -> "Figure":
         )
         for number, box in enumerate(boxes["boxes"]):
             box.set_facecolor(_colour(number))
-        ax.set(title=channel, xlabel="SAPE (%)", ylim=(len(methods) + 0.5, 0.5))
+        ax.set(title=channel, xlabel="error (% of the value)", ylim=(len(methods) + 0.5, 0.5))
         ax.set_yticks(range(1, len(methods) + 1), list(methods))
         ax.locator_params("x", nbins=4)
     return figure
@@ -99,7 +99,10 @@ def scores_by_channel(scores: Mapping[str, pd.DataFrame]) -> "Figure":
             edge = right.get_yaxis_transform()
             right.text(1.02, row, f"best: {values.idxmin()}", va="center", transform=edge)
     right.axvline(1, color=GREY, linewidth=1, zorder=0)
-    for ax, title in ((left, "1 − R² (lower is better)"), (right, "MSE relative to linear")):
+    for ax, title in (
+        (left, "1 − R² (lower is better)"),
+        (right, "Squared error, where linear is 1"),
+    ):
         if not any(np.isfinite(line.get_xdata()).any() for line in ax.lines):
             ax.set_xlim(0.1, 1)  # constant channels have no R², and a log scale needs a range
         ax.set(title=title, xscale="log", ylim=(len(shown) - 0.5, -0.5))
@@ -115,22 +118,42 @@ def scores_by_channel(scores: Mapping[str, pd.DataFrame]) -> "Figure":
     return figure
 
 
-def busiest(table: pd.DataFrame, channels: Sequence[str]) -> pd.DataFrame:
-    """The rows of a filled flight around its sharpest change."""
-    values = table[list(channels)].ffill()
-    middle = int((values.diff().abs() / values.std()).fillna(0).max(axis=1).argmax())
-    return table.iloc[max(0, middle - ZOOM_SAMPLES) : middle + ZOOM_SAMPLES].copy()
+@dataclass(frozen=True)
+class Excerpt:
+    """A few rows of a filled flight, indexed by seconds."""
+
+    flight: str
+    values: pd.DataFrame
+    estimated: pd.DataFrame
+    sharpness: float  # its largest step, in standard deviations of that channel's steps
 
 
-def filled_excerpt(table: pd.DataFrame, channels: Sequence[str]) -> "Figure":
-    shown = channels[:MAX_PANELS]
-    figure, axes = panels("filled_excerpt", len(shown), height=2.2)
-    for ax, channel in zip(axes, shown, strict=True):
-        values, filled = table[channel], table[f"{channel}_filled"]
+def sharpest_change(
+    flight: str, values: pd.DataFrame, estimated: pd.DataFrame, channels: Sequence[str]
+) -> Excerpt:
+    """The rows around the sharpest change in the first `channels`, or else in the held ones."""
+    shown = list(channels or estimated)[:MAX_PANELS]
+    steps = values[shown].ffill().diff()
+    sharpness = (steps.abs() / steps.std()).fillna(0).max(axis=1)
+    middle = int(sharpness.argmax())
+    rows = slice(max(0, middle - ZOOM_SAMPLES), middle + ZOOM_SAMPLES)
+    return Excerpt(
+        flight, values[shown].iloc[rows].copy(), estimated[shown].iloc[rows].copy(), sharpness.max()
+    )
+
+
+def filled_excerpt(excerpt: Excerpt) -> "Figure":
+    figure, axes = panels("filled_excerpt", excerpt.values.shape[1], height=2.2)
+    seconds = excerpt.values.index
+    start = seconds[0] if seconds[0] > 1e6 else 0  # a clock such as Unix time is hard to read
+    for ax, channel in zip(axes, excerpt.values, strict=True):
+        values = excerpt.values[channel].set_axis(seconds - start)
+        filled = excerpt.estimated[channel].to_numpy()
         ax.plot(values[filled], ".", label="filled")
         ax.plot(values[~filled], "o", color="black", markersize=4, label="recorded")
-        ax.set(title=channel, xlabel="seconds")
+        ax.set(title=channel, xlabel=f"seconds after {start:.2f}" if start else "seconds")
         ax.locator_params(nbins=5)
+        ax.ticklabel_format(useOffset=False)
     legend_on_top(figure)
     return figure
 

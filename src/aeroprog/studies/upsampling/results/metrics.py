@@ -1,32 +1,37 @@
-"""Scores of a predictions table."""
+"""Scores of a predictions table. Summaries cover continuous channels and angles only."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
 from aeroprog.evaluation.intervals import resample
+from aeroprog.studies.upsampling.problem.cleaning import MOVING
 
 PEAK_SHARE = 0.01
-TIE = 0.01  # squared errors within this share of the best always count as equal
 ROUNDING = 1e-12  # an error below this share of the signal's size is floating-point noise
+LEAST_RATIO = 1e-4  # in a geometric mean; one ratio of 0 would hide all the others
 
 
 def sape(truth: np.ndarray, estimate: np.ndarray) -> np.ndarray:
-    """Symmetric absolute percentage errors, 0 to 200; 0 where both values are zero."""
+    """Symmetric absolute percentage errors (Eq. 11), 0 to 200; 0 where both values are zero."""
     size = (np.abs(truth) + np.abs(estimate)) / 2
     return 100 * np.abs(truth - estimate) / np.where(size > 0, size, 1)
 
 
 def channel_scores(predictions: pd.DataFrame) -> pd.DataFrame:
-    """A row per channel. A ratio is NaN where linear interpolation is exact."""
+    """A row per channel. It has no ratio if it is held, or if there is nothing to improve on."""
     channels = predictions.groupby("channel", sort=False)
     return pd.DataFrame({name: _scores(rows) for name, rows in channels}).T.rename_axis("channel")
 
 
 def _scores(rows: pd.DataFrame) -> dict[str, float]:
-    truth, estimate = rows.truth.to_numpy(), rows.estimate.to_numpy()
-    error, linear_error = (estimate - truth) ** 2, (rows.linear.to_numpy() - truth) ** 2
+    truth = rows.truth.to_numpy()
+    estimate = rows.estimate.to_numpy()
+    error = (estimate - truth) ** 2
+    linear_error = (rows.linear.to_numpy() - truth) ** 2
+    if not _is_interpolated(rows):
+        linear_error[:] = 0
     noise = ROUNDING**2 * np.mean(truth**2)
     # Peaks are the samples furthest from their own flight's median.
     height = np.abs(truth - rows.groupby("flight").truth.transform("median").to_numpy())
@@ -45,29 +50,60 @@ def _scores(rows: pd.DataFrame) -> dict[str, float]:
     }
 
 
+def _is_interpolated(rows: pd.DataFrame) -> bool:
+    """Whether one channel moves between kept samples, so that forward fill is not exact."""
+    return rows.kind.iloc[0] in MOVING and bool((rows.truth != rows.last_kept).any())
+
+
 def _ratio(value: float, reference: float, noise: float) -> float:
     return value / reference if reference > noise else np.nan
 
 
 def geometric_mean(ratios: Iterable[float]) -> float:
     """Of the ratios that are defined; NaN if none is."""
-    defined = [ratio for ratio in ratios if not np.isnan(ratio)]
+    defined = [max(ratio, LEAST_RATIO) for ratio in ratios if not np.isnan(ratio)]
     return float(np.prod(np.power(defined, 1 / len(defined)))) if defined else np.nan
+
+
+def mse_vs_linear(predictions: pd.DataFrame) -> float:
+    """The headline score."""
+    sums = _squared_errors(predictions).groupby(predictions.channel).sum()
+    return geometric_mean((sums.estimate / sums.linear)[sums.linear > sums.noise])
+
+
+def score_draws(predictions: pd.DataFrame) -> np.ndarray:
+    """The headline score under each resampling of the flights."""
+    flight, counts = resample(predictions.flight)
+    errors = _squared_errors(predictions)
+    sums = errors.groupby([flight, predictions.channel]).sum().unstack(fill_value=0)
+    own, linear, noise = (counts @ sums[name].to_numpy() for name in errors)
+    ratios = own / np.where(linear > noise, linear, np.nan)
+    return np.array([geometric_mean(draw) for draw in ratios])
+
+
+def _squared_errors(predictions: pd.DataFrame) -> pd.DataFrame:
+    """The estimate's, the linear fill's and rounding's; 0 in channels that have no ratio."""
+    errors = predictions[["estimate", "linear"]].sub(predictions.truth, axis=0) ** 2
+    errors["noise"] = (ROUNDING * predictions.truth) ** 2
+    counted = [name for name, rows in predictions.groupby("channel") if _is_interpolated(rows)]
+    return errors.mul(predictions.channel.isin(counted), axis=0)
 
 
 def metrics(predictions: pd.DataFrame) -> dict[str, float]:
     """Summaries over the channels, then every score as SCORE/CHANNEL."""
     scores = channel_scores(predictions)
+    moving_rows = predictions[predictions.kind.isin(MOVING)]
+    moving = scores.loc[moving_rows.channel.unique()]
+    difficulty = pd.DataFrame({"roughness": _roughness(moving_rows), "error": -moving.r2})
     overall = {
-        "mse_vs_linear": geometric_mean(scores.mse_vs_linear),
-        "worst_mse_vs_linear": scores.mse_vs_linear.max(),
-        "peak_mse_vs_linear": geometric_mean(scores.peak_mse_vs_linear),
-        "r2": scores.r2.mean(),
-        "sape_mean": scores.sape_mean.mean(),
+        "mse_vs_linear": geometric_mean(moving.mse_vs_linear),
+        "worst_mse_vs_linear": moving.mse_vs_linear.max(),
+        "peak_mse_vs_linear": geometric_mean(moving.peak_mse_vs_linear),
+        "r2": moving.r2.mean(),
+        "sape_mean": moving.sape_mean.mean(),
+        "roughness_vs_error": difficulty.corr("spearman").roughness["error"],
     }
-    channels = pd.DataFrame({"step": _roughness(predictions), "error": -scores.r2})
-    overall["roughness_vs_error"] = channels.corr("spearman").step["error"]
-    each = {f"{score}/{name}": v for score in scores for name, v in scores[score].items()}
+    each = {f"{score}/{name}": value for score in scores for name, value in scores[score].items()}
     return overall | each
 
 
@@ -77,33 +113,3 @@ def _roughness(predictions: pd.DataFrame) -> pd.Series:
     first = removed.drop_duplicates(["flight", "channel", "last_kept_time"])
     steps = (first.truth - first.last_kept).groupby(first.channel).std()
     return steps / predictions.groupby("channel").truth.std()
-
-
-def score_draws(predictions: pd.DataFrame) -> np.ndarray:
-    """The headline score under each resampling of the flights."""
-    flight, counts = resample(predictions.flight)
-    errors = predictions[["estimate", "linear"]].sub(predictions.truth, axis=0) ** 2
-    errors["noise"] = (ROUNDING * predictions.truth) ** 2
-    sums = errors.groupby([flight, predictions.channel]).sum().unstack(fill_value=0)
-    own, linear, noise = (counts @ sums[name].to_numpy() for name in errors)
-    ratios = own / np.where(linear > noise, linear, np.nan)
-    return np.array([geometric_mean(draw) for draw in ratios])
-
-
-def simplest_of_the_best(methods: Mapping[str, pd.DataFrame]) -> dict[str, str]:
-    """Per channel, the first method within one standard error of the best, paired over flights."""
-    errors = pd.DataFrame(
-        {
-            name: ((t.estimate - t.truth) ** 2).groupby([t.channel, t.flight]).sum()
-            for name, t in methods.items()
-        }
-    )
-    first = next(iter(methods.values()))
-    noise = ((ROUNDING * first.truth) ** 2).groupby(first.channel).sum()
-    choice = {}
-    for channel, by_flight in errors.groupby("channel"):
-        best = by_flight[by_flight.mean().idxmin()]
-        excess = by_flight.sub(best, axis=0)
-        slack = np.fmax(excess.sem(), TIE * best.mean() + noise[str(channel)])
-        choice[str(channel)] = str((excess.mean() <= slack).idxmax())
-    return choice

@@ -1,20 +1,24 @@
 """The study's part of report.html."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
+from aeroprog.errors import listing
 from aeroprog.reporting.page import Section
 from aeroprog.studies.upsampling.fitted import Fitted, PerChannel
 from aeroprog.studies.upsampling.problem.splits import Split
 from aeroprog.studies.upsampling.results import figures
 from aeroprog.studies.upsampling.results.metrics import channel_scores
 
+CLEARLY_WORSE = 1.005  # a ratio that would not be printed as 1.00
 SCORES = (
-    "Errors are in each channel's own units. Peaks are the 1% of samples furthest from their "
-    "flight's median. A channel that linear interpolation restores exactly has no ratio, and is "
-    f"left out of the geometric mean. Figures show the first {figures.MAX_PANELS} channels."
+    "The squared error is 1 for linear interpolation, and lower is better. Peaks are the 1% of "
+    "samples furthest from their flight's median. The typical error is a root mean square, in the "
+    "channel's own units. A channel that linear interpolation or forward fill restores exactly "
+    "has no ratio, and does not count in the headline."
 )
 
 
@@ -24,41 +28,108 @@ def sections(
     predictions: pd.DataFrame,
     baselines: Mapping[str, pd.DataFrame],
 ) -> list[Section]:
-    layout, methods = data.layout, {"this model": predictions, **baselines}
-    scores = {name: channel_scores(table) for name, table in methods.items()}
-    table = scores["this model"].reset_index()
-    if isinstance(fitted.model, PerChannel):
-        table.insert(1, "method", table.channel.map(fitted.model.choice))
+    channels = data.layout.channels
     sizes = ", ".join(f"{len(flights)} {part}" for part, flights in data.parts.items())
     task = (
-        f"Flights: {sizes}. One sample in {layout.factor} was kept, and the rest restored. That "
-        "tests filling slower recordings up to these flights' rate, not going above it."
+        f"{'Pieces' if data.in_pieces else 'Flights'}: {sizes}. One sample in "
+        f"{data.layout.factor} was kept, and the rest restored. That tests filling slower "
+        "recordings up to these flights' rate, not going above it."
     )
+    methods = {
+        name: table[table.channel.isin(channels)]
+        for name, table in {"this model": predictions, **baselines}.items()
+    }
+    if methods["this model"].empty:
+        return [Section("Scores by channel", task), *_held(predictions)]
+    scores = {name: channel_scores(table) for name, table in methods.items()}
+    table = _score_table(scores["this model"], fitted)
+    text = SCORES
+    if len(channels) > figures.MAX_PANELS:
+        text += f" Figures show the first {figures.MAX_PANELS} channels."
     return [
-        Section("Scores by channel", task, table, SCORES, figures.scores_by_channel(scores)),
+        Section("Scores by channel", task, table, text, figures.scores_by_channel(scores)),
+        *_held(predictions),
         *details(methods),
         Section(
             "The channels in the training flights",
-            channel_statistics(data.train.values(), layout.channels),
-            figures.distributions(data.train.values(), layout.channels),
+            channel_statistics(data.train.values(), channels),
+            figures.distributions(data.train.values(), channels),
         ),
     ]
 
 
-def details(methods: figures.Methods) -> list[Section]:
+def worse_than_linear(predictions: pd.DataFrame) -> list[str]:
+    """A warning that names the channels on which the linear fill was closer, if there are any."""
+    ratios = channel_scores(predictions).mse_vs_linear
+    losers = ratios[ratios > CLEARLY_WORSE].sort_values(ascending=False)
+    if losers.empty:
+        return []
+    named = (f"{name} ({ratio:,.{2 if ratio < 100 else 0}f})" for name, ratio in losers.items())
     return [
-        Section("The sharpest manoeuvre in the test flights", figures.zoom(methods)),
-        Section("Symmetric absolute percentage error", figures.sape_boxes(methods)),
+        "Worse than linear interpolation on the test flights, in times its squared error: "
+        f"{listing(named, 20)}. model=linear is the safer fill for these."
     ]
 
 
-def channel_statistics(flights: Iterable[pd.DataFrame], channels: Sequence[str]) -> pd.DataFrame:
+def details(methods: figures.Methods) -> list[Section]:
+    percentages = (
+        "The paper's symmetric absolute percentage error. Each box holds half of the samples."
+    )
+    return [
+        Section("The sharpest manoeuvre in the test flights", figures.zoom(methods)),
+        Section("Errors as a percentage of the value", percentages, figures.sape_boxes(methods)),
+    ]
+
+
+def r2_text(r2: float) -> str:
+    """R² to the first two digits in which it falls short of 1, so that 0.99997 is not 1.00."""
+    if np.isnan(r2):
+        return "–"
+    shortfall = min(max(1 - r2, 1e-8), 0.1)
+    return f"{r2:.{1 - math.floor(math.log10(shortfall))}f}"
+
+
+def channel_statistics(flights: Collection[pd.DataFrame], channels: Sequence[str]) -> pd.DataFrame:
     """Spread, excess kurtosis, and the spread of the step from one sample to the next."""
-    flights, rows = list(flights), []
+    rows = []
     for channel in channels:
-        recorded = [flight[channel].to_numpy() for flight in flights]
-        series = [values[~np.isnan(values)] for values in recorded]
+        series = [flight[channel].dropna().to_numpy() for flight in flights]
         samples = pd.Series(np.concatenate(series))
         steps = pd.Series(np.concatenate([np.diff(values) for values in series]))
         rows.append([channel, samples.mean(), samples.std(), samples.kurt(), steps.std()])
-    return pd.DataFrame(rows, columns=["channel", "mean", "sd", "kurtosis", "sd of differences"])
+    columns = ["channel", "mean", "standard deviation", "kurtosis", "standard deviation of steps"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _score_table(scores: pd.DataFrame, fitted: Fitted) -> pd.DataFrame:
+    table = pd.DataFrame(
+        {
+            "squared error against linear": scores.mse_vs_linear,
+            "the same at peaks": scores.peak_mse_vs_linear,
+            "typical error": scores.rmse,
+            "typical error at peaks": scores.peak_rmse,
+            "R²": scores.r2.map(r2_text),
+        }
+    ).reset_index()
+    if isinstance(fitted.model, PerChannel):
+        table.insert(1, "method", table.channel.map(fitted.model.choice))
+    return table
+
+
+def _held(predictions: pd.DataFrame) -> list[Section]:
+    """How often a held state was wrong."""
+    held = predictions[predictions.kind.isin(["discrete", "constant"])]
+    if held.empty:
+        return []
+    wrong = (held.estimate != held.truth).groupby(held.channel, sort=False).agg(["size", "sum"])
+    parts: list[str | pd.DataFrame] = [
+        "A discrete keeps its state until its next sample, so a change may show late. Discretes "
+        "and constants do not count in the headline."
+    ]
+    exact = wrong.index[wrong["sum"] == 0]
+    if len(exact):
+        parts.append(f"Right in every test sample: {listing(exact, 30)}.")
+    if len(exact) < len(wrong):
+        table = wrong.drop(exact).set_axis(["samples filled", "wrong"], axis=1)
+        parts.append(table.reset_index())
+    return [Section("Discretes and constants", *parts)]

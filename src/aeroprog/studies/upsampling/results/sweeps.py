@@ -10,7 +10,7 @@ from aeroprog.reporting.page import Section
 from aeroprog.reporting.sections import networks_table
 from aeroprog.studies.upsampling.results import figures
 from aeroprog.studies.upsampling.results.metrics import channel_scores
-from aeroprog.studies.upsampling.results.report import details
+from aeroprog.studies.upsampling.results.report import details, r2_text
 
 
 @dataclass(kw_only=True)
@@ -38,7 +38,7 @@ class PerAxisSweep(Sweep):
         )
         page = [
             Section("The winner per channel", text, table, figures.scores_by_channel(scores)),
-            Section("R²", r2.map("{:.8f}".format).reset_index()),
+            Section("R²", r2.map(r2_text).reset_index()),
             Section("Over all channels", self.table(outcomes)),
             *details({name: group[0].predictions() for name, group in groups.items()}),
         ]
