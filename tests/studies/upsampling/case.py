@@ -28,7 +28,7 @@ CASE = Case(
         *("trainer.epochs=3", "trainer.max_batches=50", "trainer.learning_rate=0.03"),
     ],
     ours=["model=cross_channel", "model.units=16", "trainer.epochs=2", "trainer.max_batches=20"],
-    own=["dataset=own_signals"],
+    own=["dataset=own_signals", "refit=false"],
     smoke=[*FLEET, "trainer=smoke"],
     metric="test/r2",
     chance=(-1.0, 0.01),

@@ -66,7 +66,7 @@ def test_the_simpler_method_stays_unless_the_gain_is_clear(errors, winner):
 )
 def test_a_learned_fill_must_help_in_several_flights_and_in_most(errors, helps):
     learned = pd.DataFrame({"network": errors})
-    assert bool(selection.helpful(learned, pd.Series(10, learned.index))) == helps
+    assert bool(selection.helpful(learned, pd.Series(10, learned.index), least=3)) == helps
 
 
 def test_a_channel_that_loses_to_linear_is_named():

@@ -111,6 +111,13 @@ def test_a_learned_fill_is_used_only_on_flights_like_those_that_validated_it(mod
     assert [warning in text for text in findings.warnings] == ([True] if warning else [])
 
 
+def test_the_saved_model_has_learnt_from_the_test_flights_too(outcome, model):
+    tested = outcome.predictions().query("flight == '19' and channel == 'load'")
+    filled = model.predict({"19": flight(19).iloc[::4]}).query("load_filled")
+    assert not np.allclose(filled.load, tested.estimate, rtol=1e-9)
+    assert np.abs(filled.load.to_numpy() - tested.truth).max() < 0.01
+
+
 def test_one_validation_flight_cannot_show_that_learning_helps(run, tmp_path):
     assert not learns(aeroprog.load(train(run, tmp_path, 7).folder).fitted.model)
 

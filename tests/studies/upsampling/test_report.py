@@ -1,5 +1,12 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import aeroprog
+from aeroprog.cli.template import write_template
 from aeroprog.config.composer import Composer
 from aeroprog.runs.sweeps import run_sweep
+from aeroprog.studies.upsampling.datasets.simulator import simulate_sortie
 
 FLEET = ["dataset.sorties=7", "dataset.seconds=10", "dataset.channels=[velocity_x,acceleration_z]"]
 
@@ -21,3 +28,28 @@ def test_the_per_axis_sweep_names_each_channels_winner(output_dir):
     for channel, winner in zip(summary.table.channel, summary.table.winner, strict=True):
         best = min(outcomes, key=lambda outcome: outcome.metrics[f"test/rmse/{channel}"])
         assert winner == best.job.choices["model"]
+
+
+def test_the_templates_slow_flights_are_filled_better_than_by_a_line(tmp_path, output_dir):
+    folder = tmp_path / "flights"
+    assert f"{folder / 'slow'} --out" in write_template(Composer(), "upsampling", folder)
+    own = ["dataset=own_signals", f"dataset.path={folder}", "model=auto", "trainer.epochs=3"]
+    settings = [f"output_dir={output_dir}", "report=false", "refit=false"]
+    outcome = aeroprog.run("bilstm_sorties", [*own, *settings])
+    paths, findings = aeroprog.load(outcome.folder).write(folder / "slow", tmp_path / "answer")
+    assert findings.warnings == []
+    rng = np.random.default_rng([0, 1])  # the simulator's, for the slow sorties
+    errors = []
+    for path in paths[:3]:
+        truth = simulate_sortie(rng, seconds=30, signal=1).set_index("time")
+        filled = pd.read_csv(path, index_col="time")
+        truth = truth.iloc[: len(filled)]
+        np.testing.assert_allclose(filled.index, truth.index)
+        assert filled.velocity_z_filled.mean() == pytest.approx(0.75, abs=0.01)
+        line = truth.iloc[::4].reindex(truth.index).interpolate()
+        errors.append(
+            [((fill[list(truth)] - truth.to_numpy()) ** 2).sum() for fill in (filled, line)]
+        )
+    ours, linear = np.sum(errors, axis=0)
+    assert (ours / linear).max() < 1.05
+    assert (ours / linear).mean() < 0.97

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 import numpy as np
 
@@ -25,15 +26,20 @@ class Trained(ABC):
 
         One that learns nothing, and so holds for any flight, returns itself.
         """
-        return _LinearFill()
+        return LinearFill()
 
 
 class Model(AnyModel):
+    learns_from_flights: ClassVar[bool] = True
+
     @abstractmethod
     def fit(self, data: Split) -> Trained: ...
 
 
-class _LinearFill(Trained):
+@dataclass
+class LinearFill(Trained):
+    """Stands in for a learned fill that cannot be trusted."""
+
     def fill(self, flight: SparseFlight) -> list[np.ndarray]:
         return [packet.linear for packet in flight.packets]
 

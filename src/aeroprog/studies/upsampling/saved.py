@@ -9,6 +9,7 @@ CLASSES = {
     "FittedLSTM": "aeroprog.studies.upsampling.models.lstm.FittedLSTM",
     "ForwardFill": "aeroprog.studies.upsampling.models.forward_fill.ForwardFill",
     "InputScaler": "aeroprog.studies.upsampling.models.ridge.InputScaler",
+    "LinearFill": "aeroprog.studies.upsampling.fitted.LinearFill",
     "LinearThenLSTM": "aeroprog.studies.upsampling.models.lstm.LinearThenLSTM",
     "NanoBench": "aeroprog.studies.upsampling.datasets.public.NanoBench",
     "Neighbours": "aeroprog.studies.upsampling.models.knn.Neighbours",

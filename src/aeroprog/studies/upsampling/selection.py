@@ -1,4 +1,4 @@
-"""`model=auto`: a method for each channel, chosen on validation flights."""
+"""`model=auto`: for each channel, the simplest method unless another helps in most flights."""
 
 from collections.abc import Mapping
 
@@ -7,13 +7,14 @@ import pandas as pd
 
 from aeroprog.errors import listing
 from aeroprog.studies.upsampling.fitted import Fitted, PerChannel, learns
-from aeroprog.studies.upsampling.problem.splits import Split
+from aeroprog.studies.upsampling.problem.splits import Flights, Split
 from aeroprog.studies.upsampling.results import predictions
 from aeroprog.studies.upsampling.results.metrics import ROUNDING
 
 TIE = 0.01  # squared errors within this share of the best always count as equal
 SEVERAL_FLIGHTS = 3  # in which a learned fill must help, before it is used
-USUALLY = 2 / 3  # the share of the validation flights in which it must help
+USUALLY = 2 / 3  # the share of the flights in which any method must help
+AMPLE_FLIGHTS = 20  # on which to compare interpolations
 
 
 def can_validate_learning(data: Split) -> bool:
@@ -22,19 +23,21 @@ def can_validate_learning(data: Split) -> bool:
 
 def choose(candidates: Mapping[str, Fitted], data: Split) -> tuple[Fitted, list[str], str]:
     """The mix, the candidates that it is made of, and why. Candidates come simplest first."""
-    simple = [name for name, fitted in candidates.items() if not learns(fitted.model)]
-    eligible = simple if simple and not can_validate_learning(data) else list(candidates)
-    errors = _errors({name: candidates[name] for name in eligible}, data)
-    choice = dict.fromkeys(data.layout.channels, (simple or eligible)[0])
-    runner_up = {}
-    for channel in errors.index.unique("channel").intersection(data.layout.channels):
-        by_flight = errors.xs(channel)
-        if simple:
-            runner_up[channel] = simplest_of_the_best(by_flight[simple])
-            proven = helpful(by_flight.drop(columns=simple), by_flight[runner_up[channel]])
-            by_flight = by_flight[simple + proven]
-        choice[channel] = simplest_of_the_best(by_flight)
-    used = [name for name in candidates if name in choice.values()] or eligible[:1]
+    simple = {name: fitted for name, fitted in candidates.items() if not learns(fitted.model)}
+    learned = [name for name in candidates if name not in simple]
+    choice = dict.fromkeys(data.layout.channels, next(iter(simple or candidates)))
+    for channel, errors in _errors(simple, _flights_for_interpolation(data)).items():
+        proven = helpful(errors.iloc[:, 1:], errors.iloc[:, 0], least=1)
+        choice[channel] = simplest_of_the_best(errors[[errors.columns[0], *proven]])
+    runner_up = dict(choice) if simple else {}
+    if learned and can_validate_learning(data):
+        for channel, errors in _errors(candidates, data.validation).items():
+            eligible = learned
+            if simple:
+                rival = runner_up[channel]
+                eligible = [rival, *helpful(errors[learned], errors[rival], SEVERAL_FLIGHTS)]
+            choice[channel] = simplest_of_the_best(errors[eligible])
+    used = [name for name in candidates if name in choice.values()] or list(candidates)[:1]
     methods = {name: candidates[name].model for name in [*used, *simple]}
     fitted = Fitted(data.layout, PerChannel(methods, choice, runner_up), data.sizes)
     return fitted, used, _why(choice, used, data)
@@ -48,21 +51,32 @@ def simplest_of_the_best(errors: pd.DataFrame) -> str:
     return str((excess.mean() <= slack).idxmax())
 
 
-def helpful(learned: pd.DataFrame, interpolated: pd.Series) -> list[str]:
-    """The learned methods, of (flights, methods), that beat interpolation flight after flight."""
-    wins = learned.lt(interpolated, axis=0).sum()
-    return list(wins.index[wins >= max(SEVERAL_FLIGHTS, USUALLY * len(learned))])
+def helpful(errors: pd.DataFrame, rival: pd.Series, least: int) -> list[str]:
+    """The methods, of (flights, methods), that beat `rival` in most flights, and in `least`."""
+    wins = errors.lt(rival, axis=0).sum()
+    return list(wins.index[wins >= max(least, USUALLY * len(errors))])
 
 
-def _errors(candidates: Mapping[str, Fitted], data: Split) -> pd.DataFrame:
-    """Summed squared errors on validation data, by channel and flight, with a column a method."""
+def _flights_for_interpolation(data: Split) -> Flights:
+    """The validation flights, and training flights too: to an interpolation they are as new."""
+    names = list(data.train)
+    count = np.clip(AMPLE_FLIGHTS - len(data.validation), 0, len(names))
+    spread = np.linspace(0, len(names) - 1, count).round().astype(int)
+    return data.validation | {names[number]: data.train[names[number]] for number in spread}
+
+
+def _errors(candidates: Mapping[str, Fitted], flights: Flights) -> dict[str, pd.DataFrame]:
+    """For each channel that a model fills, its summed squared errors, (flights, methods)."""
     errors = {}
     for name, fitted in candidates.items():
-        rows = predictions.table(fitted, data.validation)
-        # Methods that are exact but for rounding must tie.
-        squares = np.maximum((rows.estimate - rows.truth) ** 2, (ROUNDING * rows.truth) ** 2)
-        errors[name] = squares.groupby([rows.channel, rows.flight]).sum()
-    return pd.DataFrame(errors)
+        if fitted.layout.channels:
+            rows = predictions.table(fitted, flights, with_held=False)
+            # Methods that are exact but for rounding must tie.
+            squares = np.maximum((rows.estimate - rows.truth) ** 2, (ROUNDING * rows.truth) ** 2)
+            errors[name] = squares.groupby([rows.channel, rows.flight]).sum()
+    if not errors:
+        return {}
+    return {str(channel): table for channel, table in pd.DataFrame(errors).groupby("channel")}
 
 
 def _why(choice: Mapping[str, str], used: list[str], data: Split) -> str:
@@ -72,11 +86,10 @@ def _why(choice: Mapping[str, str], used: list[str], data: Split) -> str:
         f"{name} for {listing([channel for channel in choice if choice[channel] == name], 8)}"
         for name in used
     ]
-    why = "Each channel has the simplest method that ties with the best on validation flights: "
-    why += f"{'; '.join(shares)}."
+    why = f"Chosen per channel, without the test flights: {'; '.join(shares)}."
     if not can_validate_learning(data):
         why += (
-            f" A learned fill must prove itself on {SEVERAL_FLIGHTS} validation flights, "
-            "which takes 19 flights in all."
+            f" No learned fill was tried: it must prove itself on {SEVERAL_FLIGHTS} validation "
+            "flights, which takes 19 flights in all."
         )
     return why

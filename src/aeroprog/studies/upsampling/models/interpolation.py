@@ -13,6 +13,8 @@ from aeroprog.studies.upsampling.problem.splits import Split
 class Interpolation(Model, Trained):
     """Fills one stretch between long gaps at a time."""
 
+    learns_from_flights = False
+
     @abstractmethod
     def interpolate(self, time: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
         """The signal at the times `wanted`, which lie between those of two or more samples."""

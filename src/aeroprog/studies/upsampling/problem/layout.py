@@ -36,6 +36,12 @@ class PacketLayout:
         return [channel for packet in self.packets for channel in packet]
 
     @property
+    def continuous(self) -> list[str]:
+        """The channels and inputs that are neither angles nor held."""
+        names = self.channels + self.full_rate
+        return [name for name in names if self.channel(name).kind == "continuous"]
+
+    @property
     def of_held(self) -> "PacketLayout":
         """The layout of the held channels, each on a clock of its own."""
         packets = [[name] for name in self.held]

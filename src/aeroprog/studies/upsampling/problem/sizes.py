@@ -6,23 +6,24 @@ import numpy as np
 import pandas as pd
 
 LEAST_MARGIN = 1.4  # below the 1.85 between knots and km/h, the closest common pair of units
-SEVERAL_FLIGHTS = 5  # fewer say little of how flights differ, so the margin doubles
+ENOUGH_FLIGHTS = 30  # fewer say less of how flights differ, so the margins widen
 
-Sizes = dict[str, list[float]]  # by channel, the least and the greatest size of a flight
+Sizes = dict[str, list[float]]  # by channel, the least and the greatest usual size of a flight
 
 
 def usual_sizes(flights: Collection[pd.DataFrame], channels: Sequence[str]) -> Sizes:
-    """The range of the flights' root mean squares, widened as far as the flights differ."""
+    """The range of the flights' root mean squares, with a margin at each end.
+
+    A margin is at least the factor between that end and the median flight.
+    """
     sizes = pd.DataFrame([_sizes(flight, channels) for flight in flights])
-    usual = {}
-    for name in channels:
-        least = float(sizes[name].min())
-        greatest = float(sizes[name].max())
-        margin = max(LEAST_MARGIN, np.sqrt(greatest / least)) if least > 0 else 10
-        if len(flights) < SEVERAL_FLIGHTS:
-            margin *= 2
-        usual[name] = [float(least / margin), float(greatest * margin)]
-    return usual
+    doubt = np.clip(ENOUGH_FLIGHTS / len(flights), 1, 3)
+    least_margin = LEAST_MARGIN if len(flights) >= 5 else 2 * LEAST_MARGIN
+    below = (sizes.median() / sizes.min()).pow(doubt).clip(lower=least_margin)
+    above = (sizes.max() / sizes.median()).pow(doubt).clip(lower=least_margin)
+    lowest = sizes.min() / below
+    highest = sizes.max() * above
+    return {name: [float(lowest[name]), float(highest[name])] for name in channels}
 
 
 def unusual_channels(flight: pd.DataFrame, usual: Mapping[str, list[float]]) -> list[str]:

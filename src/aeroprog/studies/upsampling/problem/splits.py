@@ -1,6 +1,6 @@
 """Split the flights, and learn from the training ones how they were recorded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -40,6 +40,12 @@ class Split:
         """Whether consecutive pieces of one or two flights stand in for flights."""
         return len(self.records.flights) < MIN_FLIGHTS
 
+    def without_test(self) -> "Split":
+        """With the test flights among the training ones, for the model that `predict` uses."""
+        every = [*self.train.values(), *self.validation.values(), *self.test.values()]
+        sizes = usual_sizes(every, self.layout.continuous)
+        return replace(self, train=self.train | self.test, test={}, sizes=sizes)
+
 
 def split(records: SignalRecords) -> Split:
     """Split in name order, 100 to 19 to 19."""
@@ -59,7 +65,6 @@ def split(records: SignalRecords) -> Split:
     longest = pd.DataFrame([flight.count() for flight in train.values()]).max()
     usable = [name for name in channels if longest[name] > dataset.factor]
     layout = _layout(train, usable, known, dataset)
-    continuous = [name for name in layout.channels + full_rate if known[name].kind == "continuous"]
     return Split(
         records=records,
         layout=layout,
@@ -67,7 +72,7 @@ def split(records: SignalRecords) -> Split:
         validation=validation,
         test=test,
         unusable=[name for name in channels if name not in usable],
-        sizes=usual_sizes(train.values(), continuous),
+        sizes=usual_sizes(train.values(), layout.continuous),
     )
 
 

@@ -9,7 +9,9 @@ from aeroprog.studies.upsampling.problem.sampling import Packet
 from aeroprog.studies.upsampling.problem.splits import Flights
 
 
-def table(fitted: Fitted, flights: Flights, *, with_kept: bool = False) -> pd.DataFrame:
+def table(
+    fitted: Fitted, flights: Flights, *, with_kept: bool = False, with_held: bool = True
+) -> pd.DataFrame:
     """Thin the flights and fill them again: a row per removed sample, in physical units.
 
     Beside the truth and the estimate stand the linear fill and the last kept sample. For an angle
@@ -21,10 +23,12 @@ def table(fitted: Fitted, flights: Flights, *, with_kept: bool = False) -> pd.Da
     for name, flight in flights.items():
         sparse, truths = layout.thin(flight)
         fills = fitted.method_for(sparse).fill(sparse)
-        states, true_states = layout.of_held.thin(flight)
-        held = [packet.held for packet in states.packets]
-        packets = sparse.packets + states.packets
-        for packet, truth, filled in zip(packets, truths + true_states, fills + held, strict=True):
+        restored = list(zip(sparse.packets, truths, fills, strict=True))
+        if with_held:
+            states, true_states = layout.of_held.thin(flight)
+            held = [packet.held for packet in states.packets]
+            restored += zip(states.packets, true_states, held, strict=True)
+        for packet, truth, filled in restored:
             scored = packet.removed(truth) | (with_kept & ~np.isnan(packet.values))
             parts.append(_rows(name, packet, truth, filled, scored, layout))
     return pd.concat(parts, ignore_index=True)
