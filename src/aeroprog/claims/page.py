@@ -28,12 +28,15 @@ def verdict_figure(verdicts: pd.DataFrame) -> "Figure":
     figure, (ax,) = panels("verdicts", height=0.19 * lines + 0.6)
     y = 0.0
     for study, claims in verdicts.groupby("study", sort=False):
-        ax.text(0, y := y + 1.6, study, weight="bold", va="center")
+        y += 1.6
+        ax.text(0, y, study, weight="bold", va="center")
         for says, rows in claims.groupby("claim", sort=False):
-            ax.text(0, y := y + 1, shorten(says, 84, placeholder="…"), va="center", size=8)
+            y += 1
+            ax.text(0, y, shorten(says, 84, placeholder="…"), va="center", size=8)
             for i, row in enumerate(rows.itertuples()):
                 marker, colour = _MARKS[row.verdict]
-                ax.plot(x := 0.58 + 0.14 * i, y, marker, color=colour, clip_on=False)
+                x = 0.58 + 0.14 * i
+                ax.plot(x, y, marker, color=colour, clip_on=False)
                 ax.text(x + 0.012, y, row.data, va="center", size=7, color="#444")
     for word, (marker, colour) in _MARKS.items():
         ax.plot([], [], marker, color=colour, label=word)

@@ -5,9 +5,9 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from aeroprog.claims import page as results
 from aeroprog.claims.evidence import Evidence
@@ -115,36 +115,45 @@ def _sections(
     tables = [Section(paper.title, paper.citation, stated, tested, verdicts.reindex(columns=shown))]
     figures = []
     for comparison in paper.comparisons:
-        runs = [
-            o for d in comparison.data for job in comparison.jobs for o in evidence.outcomes(d, job)
-        ]
-        if finished := list({o.run_id: o for o in runs if not o.error}.values()):
-            summary = _sweep(composer, comparison).summarise(finished)
-            title = f"{paper.title}: {comparison.title}"
-            tables.append(Section(title, *filter(None, [comparison.text]), summary.table))
-            drawn: list[Any] = [
-                p for s in summary.sections for p in s.parts if hasattr(p, "savefig")
-            ]
-            for figure in drawn:
-                figure.set_label(f"{key(title)}_{figure.get_label()}")
-            if drawn:
-                figures.append(
-                    Section(title, *drawn, "Runs: " + " ".join(o.run_id for o in finished))
-                )
-    for redrawn in paper.redrawn:
-        for run in evidence.outcomes(redrawn.data, f"{redrawn.run} report=true", seeds=1):
-            for name, caption in redrawn.figures.items() if not run.error else ():
-                picture = run.folder / "figures" / f"{name}.png"
-                figures.append(
-                    Section(
-                        f"{paper.title}: {caption}",
-                        picture,
-                        f"On {redrawn.data}. Run: {run.run_id}",
-                    )
-                )
+        finished = _finished_runs(evidence, comparison)
+        if not finished:
+            continue
+        summary = _sweep(composer, comparison).summarise(finished)
+        title = f"{paper.title}: {comparison.title}"
+        tables.append(Section(title, *filter(None, [comparison.text]), summary.table))
+        parts = [part for section in summary.sections for part in section.parts]
+        drawn = [part for part in parts if isinstance(part, Figure)]
+        for figure in drawn:
+            figure.set_label(f"{key(title)}_{figure.get_label()}")
+        if drawn:
+            run_ids = " ".join(outcome.run_id for outcome in finished)
+            figures.append(Section(title, *drawn, f"Runs: {run_ids}"))
+    figures += _redrawn_figures(evidence)
     deviations = pd.DataFrame({"deviation": paper.deviations})
     tables.append(Section(f"{paper.title}: deviations from the paper", deviations))
     return verdicts.assign(study=paper.title), tables, figures
+
+
+def _finished_runs(evidence: Evidence, comparison: Comparison) -> list[Outcome]:
+    finished: dict[str, Outcome] = {}
+    for data in comparison.data:
+        for line in comparison.jobs:
+            finished |= {o.run_id: o for o in evidence.outcomes(data, line) if not o.error}
+    return list(finished.values())
+
+
+def _redrawn_figures(evidence: Evidence) -> list[Section]:
+    """The paper's figures, taken from single jobs' own reports."""
+    sections = []
+    for redrawn in evidence.paper.redrawn:
+        for run in evidence.outcomes(redrawn.data, f"{redrawn.run} report=true", seeds=1):
+            if run.error:
+                continue
+            for name, caption in redrawn.figures.items():
+                picture = run.folder / "figures" / f"{name}.png"
+                source = f"On {redrawn.data}. Run: {run.run_id}"
+                sections.append(Section(f"{evidence.paper.title}: {caption}", picture, source))
+    return sections
 
 
 def _sweep(composer: Composer, comparison: Comparison) -> Sweep:
@@ -176,7 +185,8 @@ def _write(
         f"trainer={', '.join(schedules) or 'none'}. verdicts.csv gives each verdict's MLflow runs."
     )
     opening = Section("Verdicts", origin, counts, results.verdict_figure(verdicts), *_METHOD)
-    page, text = [opening], [opening]
+    page = [opening]
+    text = [opening]  # the same without its figures
     for name, (_, tables, figures) in parts.items():
         page += [*tables, *figures]
         text += tables

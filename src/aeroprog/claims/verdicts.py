@@ -7,8 +7,12 @@ import numpy as np
 
 from aeroprog.evaluation.intervals import Interval, over_seeds
 
-HOLDS, FAILS, INCONCLUSIVE, UNTESTED = "holds", "does not hold", "inconclusive", "not tested"
-MIN_SEEDS, MIN_EVENTS = 3, 10
+HOLDS = "holds"
+FAILS = "does not hold"
+INCONCLUSIVE = "inconclusive"
+UNTESTED = "not tested"
+MIN_SEEDS = 3
+MIN_EVENTS = 10
 
 
 @dataclass(kw_only=True)

@@ -56,7 +56,8 @@ class Cache:
     def contents(self, paths: Sequence[Path]) -> list[bytes]:
         """Each file's digest, empty if it is unreadable. Only new and changed files are read."""
         stamps = [_stamp(path) for path in paths]
-        known, fresh = self.get(stamps), {}
+        known = self.get(stamps)
+        fresh = {}
         for path, stamp in zip(paths, stamps, strict=True):
             if stamp not in known and path.is_file():
                 with suppress(OSError), path.open("rb") as file:  # its reader reports that

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from aeroprog.errors import UserError
-from aeroprog.nn.training import Batch, Loss
+from aeroprog.nn.batches import Batch, Loss
 from aeroprog.settings import Schedule
 
 Blueprint = dict[str, Any]  # a network's class under "_target_", beside its arguments

@@ -1,40 +1,18 @@
 """What a model needs to train a network and keep its weights. Importing it loads no Lightning."""
 
-import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import nn
 
+from aeroprog.nn.batches import Batch, Batches, Loss
 from aeroprog.settings import Schedule
 
-Batch = Sequence[Tensor]
-Loss = Callable[[Any, Batch], Tensor]  # a network's mean loss on a batch
+__all__ = ["Batch", "Batches", "Weights", "fit", "weights_of", "with_weights"]
+
 Weights = dict[str, np.ndarray]
-
-
-class Batches:
-    """Slices of equally long tensors. A DataLoader would collate them row by row, slowly.
-
-    Batches differ in size by at most one row, so none is left with a single row.
-    """
-
-    def __init__(self, *tensors: Tensor, size: int, shuffle: bool = False) -> None:
-        self.tensors = tensors
-        self.size = size
-        self.shuffle = shuffle
-
-    def __len__(self) -> int:
-        return math.ceil(len(self.tensors[0]) / self.size)
-
-    def __iter__(self) -> Iterator[Batch]:
-        tensors: Sequence[Tensor] = self.tensors
-        if self.shuffle:
-            order = torch.randperm(len(tensors[0]))
-            tensors = [tensor[order] for tensor in tensors]
-        yield from zip(*(tensor.tensor_split(len(self)) for tensor in tensors), strict=True)
 
 
 def fit(

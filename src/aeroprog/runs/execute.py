@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -43,8 +43,7 @@ def execute(
     tags: Mapping[str, str] = {},
 ) -> Outcome:
     """Run a job under the run `parent`. Bad settings are refused before a run is made."""
-    settings_by_model = job.candidates or {job.choices["model"]: job.settings}
-    models = {model: build_model(settings) for model, settings in settings_by_model.items()}
+    models = _build_models(job, job.candidates or [job.choices["model"]])
     dataset = build_dataset(job)
     study = build_study(job)
     output_dir = Path(job.settings["output_dir"])
@@ -71,6 +70,10 @@ def execute(
     shutil.rmtree(checkpoints, ignore_errors=True)
     metrics = store.metrics(run.id)
     return Outcome(job=job, run_id=run.id, metrics=metrics, folder=store.folder(run.id))
+
+
+def _build_models(job: Job, names: Iterable[str]) -> dict[str, Any]:
+    return {name: build_model(job.candidates.get(name, job.settings)) for name in names}
 
 
 @dataclass
@@ -130,18 +133,19 @@ class _Execution:
             assessment.score_baselines(fitter)
             assessment.write_report(self.folder, self.run.id)
         try:
-            self._save_model(assessment, models)
+            self._save_model(assessment)
         finally:  # a model that cannot be refitted or saved still leaves its scores and report
             self._finish(assessment)
 
-    def _save_model(self, assessment: Assessment, models: dict[str, Any]) -> None:
+    def _save_model(self, assessment: Assessment) -> None:
         from aeroprog.runs.tracking.models import log_model
 
         kept = assessment.kept
         final = kept.fitted
         if self.job.settings["refit"] and self.dataset.origin == "own" and not self.study.leak():
             with self.journal.stage("refit"), self.journal.aside("learning from all records"):
-                used = {name: models[name] for name in kept.names}
+                # New objects, since a model that is its own fit must stay as it was tested.
+                used = _build_models(self.job, kept.names)
                 final = self.study.refit(used, kept.fitted, assessment.data, assessment.predictions)
         card = assessment.card(refitted=final is not kept.fitted)
         predictor = Predictor(

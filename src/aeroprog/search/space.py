@@ -56,7 +56,8 @@ class Gene:
 
 def decode(space: Sequence[Gene], genome: Sequence[int]) -> Settings:
     """The settings that a genome stands for; its genes lie end to end."""
-    settings, start = {}, 0
+    settings = {}
+    start = 0
     for gene in space:
         settings[gene.key] = gene.decode(genome[start : start + gene.bits])
         start += gene.bits

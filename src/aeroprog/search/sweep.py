@@ -34,13 +34,15 @@ class GeneticSearch(Sweep, GeneticAlgorithm):
     def run(self, jobs: list[list[str]], launch: Launch) -> Summary:
         if len(jobs) != 1:
             raise UserError(f"A search tunes one job, not {len(jobs)}. Give one value per setting.")
-        base, space = jobs[0], self._space_for(jobs[0])
+        base = jobs[0]
+        space = self._space_for(base)
 
         def evaluate(batch: list[Settings]) -> list[float]:
             outcomes = launch([base + _overrides(settings) for settings in batch], trial=True)
             return [math.nan if o.error else _sign(o) * o.validation_score for o in outcomes]
 
-        search, score = replace(self, space=space), Scorer(evaluate)
+        search = replace(self, space=space)
+        score = Scorer(evaluate)
         evolved = search.evolve(score)
         searches = {"genetic": evolved, "random": search.control(score, len(evolved))}
         bests = {name: max(trials, key=lambda t: t.fitness) for name, trials in searches.items()}
@@ -50,7 +52,8 @@ class GeneticSearch(Sweep, GeneticAlgorithm):
         if final.error:
             raise UserError(f"The best settings failed on the test data: {final.error}")
 
-        sign, metric = _sign(final), final.summary()["headline"][0]
+        sign = _sign(final)
+        metric = final.summary()["headline"][0]
         test = final.metrics.get(f"test/{metric}", math.nan)
         table = pd.DataFrame(
             {"search": name, "trials": len(evolved)}
@@ -86,8 +89,11 @@ class GeneticSearch(Sweep, GeneticAlgorithm):
 
     def _space_for(self, job: Sequence[str]) -> list[Gene]:
         """The genes that the job leaves open, with the range of epochs scaled."""
-        fixed, space = set(map(key_of, job)), []
-        for gene in (gene for gene in self.space if gene.key not in fixed):
+        fixed = set(map(key_of, job))
+        space = []
+        for gene in self.space:
+            if gene.key in fixed:
+                continue
             if gene.key == EPOCHS and gene.low and gene.high and "trainer=paper" not in job:
                 low, high = (math.ceil(end * self.epoch_scale) for end in (gene.low, gene.high))
                 gene = replace(gene, low=low, high=high)
