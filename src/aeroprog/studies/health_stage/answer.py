@@ -3,21 +3,22 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
+import numpy as np
 import pandas as pd
 
 from aeroprog.core.study import Forecast
-from aeroprog.errors import UserError, listing
+from aeroprog.errors import UserError
 from aeroprog.maintenance.spelling import columns_like, spelled_like
 from aeroprog.reporting.page import Section
 from aeroprog.studies.health_stage.datasets.flights import SIDES
 from aeroprog.studies.health_stage.datasets.records import StageRecords
 from aeroprog.studies.health_stage.fitted import Fitted
 from aeroprog.studies.health_stage.problem.comparison import Norms
+from aeroprog.studies.health_stage.problem.features import Inputs
 from aeroprog.studies.health_stage.problem.lives import DAY, UNIT, Lives, elapsed
-from aeroprog.studies.health_stage.results import figures
+from aeroprog.studies.health_stage.problem.outlook import from_today
+from aeroprog.studies.health_stage.results.answer_page import AnswerPage
 from aeroprog.tables.reader import fold
-
-RISK_PLOTS = 12
 
 
 class StageForecast(Forecast):
@@ -35,50 +36,15 @@ class StageForecast(Forecast):
         if self.now:
             self.norms.require_removals(lives, records, fitted.stages, self.now)
         self.history = fitted.predict(inputs).assign(age=lives.rows["age"])
-        self.units = self._latest(lives)
+        latest = self._latest(lives)
+        self.units = latest.join(self._from_today(latest, inputs))
 
     def tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
         yield "health_stages", self.units
         yield "history", self.history
 
     def sections(self) -> list[Section]:
-        stages = self.fitted.stages
-        headings = dict(zip(stages.columns, stages.names, strict=True)) | {"time": "last reading"}
-        table = self.units.rename(columns=headings)
-        known = table["status"] == "ok"
-        unit = UNIT if self.fitted.units.by_side else ["asset"]
-        sections = []
-        if not known.all():
-            warning = "These units have no answer. That does not mean that they are healthy."
-            unknown = table.loc[~known, [*unit, "last reading", "status"]]
-            sections.append(Section("Unknown", warning, unknown))
-        answers = table.loc[known, [*unit, "last reading", "expected_life", *stages.names[::-1]]]
-        answers = answers.round(dict.fromkeys(stages.names, 3))
-        sections.append(Section("Shortest expected life first", self._summary(), answers))
-        if known.any():
-            sections.append(self._risk_plots(self.units[known].head(RISK_PLOTS)))
-        return sections
-
-    def _summary(self) -> str:
-        stages = self.fitted.stages
-        answered = (self.units["status"] == "ok").sum()
-        when = f" on {self.now:%Y-%m-%d}" if self.now else ""
-        summary = (
-            f"{answered:,} of {len(self.units):,} units have an answer{when}. Each column of "
-            f"{stages.unit} is the probability that an unscheduled removal falls in that range, "
-            f"counted from the last reading. Expected life is capped at {stages.cap:g}."
-        )
-        new = sorted(self.units.loc[self.units["new_asset"], "asset"].unique())
-        if new:
-            summary += f" {len(new):,} assets were not in training: {listing(new, 5)}."
-        return summary
-
-    def _risk_plots(self, units: pd.DataFrame) -> Section:
-        by_unit = self.history.groupby(UNIT)
-        lives = [by_unit.get_group(unit) for unit in units[UNIT].itertuples(index=False, name=None)]
-        text = f"The first {len(lives)} units. history.csv has these curves for every unit."
-        figure = figures.risk_plots(lives, self.fitted.stages, ended=False)
-        return Section("Risk plots", text, figure)
+        return AnswerPage(self.fitted, self.units, self.history, self.now).sections()
 
     def _current_lives(self, as_of: pd.Timestamp | None) -> Lives:
         """Each unit's latest life, as it was known on `as_of`."""
@@ -110,6 +76,25 @@ class StageForecast(Forecast):
         trained = self.fitted.assets
         table["new_asset"] = ~spelled_like(table["asset"], trained).isin(trained)
         return table.sort_values(["expected_life", *UNIT], na_position="first", ignore_index=True)
+
+    def _from_today(self, latest: pd.DataFrame, inputs: Inputs) -> pd.DataFrame:
+        """The columns of `latest` that count from the page's date, and not from the reading."""
+        model = self.fitted.model
+        stages = self.fitted.stages
+        known = latest[latest["status"] == "ok"]
+        last_rows = self.history[UNIT].drop_duplicates(keep="last").reset_index(names="row")
+        rows = known[UNIT].merge(last_rows, on=UNIT)["row"].to_numpy(int)
+        timing = model.timing(inputs, stages)[rows]
+        by_step = stages.spread(known[stages.columns].to_numpy(float), timing)
+        waited = np.zeros(len(known))
+        if self.now and model.tells_units_apart:  # the class frequencies hold on any day
+            waited = elapsed(self.now - known["time"]).to_numpy()
+        table = from_today(by_step, waited, stages).set_axis(known.index)
+        table["life_left"] = table["life_left"].where(waited > 0, known["expected_life"])
+        table = table.astype({"overdue": "boolean"}).reindex(latest.index)
+        table.insert(0, "as_of", self.now.floor("D") if self.now else pd.NaT)
+        table.insert(1, "life_unit", stages.unit)
+        return table
 
     def _roster(self) -> pd.MultiIndex:
         """Every unit that these records name, whether or not it has a usable reading."""

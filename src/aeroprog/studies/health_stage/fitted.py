@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,8 @@ from aeroprog.studies.health_stage.problem.stages import Stages
 class Trained(ABC):
     """What `Model.fit` returns, and a run saves."""
 
+    tells_units_apart: ClassVar[bool] = True
+
     @abstractmethod
     def probabilities(self, inputs: Inputs, stages: Stages) -> np.ndarray:
         """(rows, stages), each row from its own life's readings up to it."""
@@ -25,6 +28,10 @@ class Trained(ABC):
         """The probabilities, and the expected remaining life (rows,)."""
         probabilities = self.probabilities(inputs, stages)
         return probabilities, stages.expected_life(probabilities)
+
+    def timing(self, inputs: Inputs, stages: Stages) -> np.ndarray:
+        """(rows, steps): the probabilities of `stages.steps`, or zeros if it knows only stages."""
+        return np.zeros((len(inputs.rows), stages.steps.count))
 
 
 class Model(AnyModel):
@@ -44,6 +51,13 @@ class Fitted:
     model: Trained
     assets: list[str]  # of the training period
     norms: Norms | None = None  # a model of format 1 has none
+
+    @staticmethod
+    def of(model: Trained, data: Data) -> "Fitted":
+        """For a model that has learnt from `data`."""
+        assets = sorted({*data.train.rows["asset"], *data.validation.rows["asset"]})
+        norms = Norms.of(data.split.train, data.features.names)
+        return Fitted(data.stages, data.split.units, data.features, model, assets, norms)
 
     def predict(self, inputs: Inputs) -> pd.DataFrame:
         """A row per reading: asset, side, time, each stage's probability and the expected life."""

@@ -3,6 +3,7 @@
 from aeroprog.saving.names import State, Upgrade, class_named, restore
 
 CLASSES = {
+    "Blend": "aeroprog.studies.health_stage.models.blend.Blend",
     "Cmapss": "aeroprog.studies.health_stage.datasets.public.Cmapss",
     "FeatureSettings": "aeroprog.studies.health_stage.problem.features.FeatureSettings",
     "Features": "aeroprog.studies.health_stage.problem.features.Features",

@@ -2,31 +2,35 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from aeroprog.core.study import Audit, Forecast, Study
+from aeroprog.core.study import Audit, Described, Forecast, Study
 from aeroprog.errors import UserError
 from aeroprog.reporting.page import Section
 from aeroprog.settings import Horizon, Protocol
+from aeroprog.studies.health_stage import selection
 from aeroprog.studies.health_stage.answer import StageForecast
 from aeroprog.studies.health_stage.datasets.records import StageRecords
 from aeroprog.studies.health_stage.fitted import Fitted, Model
+from aeroprog.studies.health_stage.models.class_frequencies import ClassFrequencies
 from aeroprog.studies.health_stage.problem import audit, preparation, splits
-from aeroprog.studies.health_stage.problem.comparison import Norms
 from aeroprog.studies.health_stage.problem.preparation import Data
 from aeroprog.studies.health_stage.problem.splits import Split
 from aeroprog.studies.health_stage.problem.stages import Stages
-from aeroprog.studies.health_stage.results import metrics, report
+from aeroprog.studies.health_stage.results import meanings, metrics, report
 
 
 @dataclass(kw_only=True)
 class HealthStage(Study[Split, Data, Fitted]):
     """In which range of remaining life is each unit?"""
 
+    title: ClassVar[str] = "Health stages"
+    uninformed: ClassVar[str] = "the class frequencies"  # whose macro AUC is exactly 0.5
     headline: ClassVar[tuple[str, ...]] = ("macro_auc", "micro_auc", "rmse")
+    resampled: ClassVar[str] = "assets"
 
     seed: int
     protocol: Protocol
@@ -42,9 +46,27 @@ class HealthStage(Study[Split, Data, Fitted]):
         return preparation.prepare(split, self.protocol == "paper", self.seed)
 
     def fit(self, model: Model, data: Data) -> Fitted:
-        assets = sorted({*data.train.rows["asset"], *data.validation.rows["asset"]})
-        norms = Norms.of(data.split.train, data.features.names)
-        return Fitted(data.stages, data.split.units, data.features, model.fit(data), assets, norms)
+        return Fitted.of(model.fit(data), data)
+
+    def fit_candidate(self, model: Model, data: Data) -> Fitted:
+        return selection.candidate(model, self.fit(model, data), data)
+
+    def choose(
+        self, candidates: Mapping[str, Any], scores: Mapping[str, float], data: Data
+    ) -> tuple[Fitted, list[str], str]:
+        return selection.choose(candidates, data)
+
+    def refit(
+        self, models: Mapping[str, Model], fitted: Fitted, data: Data, predictions: pd.DataFrame
+    ) -> Fitted:
+        """Where the test found no signal, every unit gets the class frequencies."""
+        whole = data.whole()
+        if metrics.found_no_signal(predictions) or not fitted.model.tells_units_apart:
+            return self.fit(ClassFrequencies(), whole)
+        return selection.refit(list(models.values()), whole)
+
+    def test_start(self, data: Data) -> pd.Timestamp | None:
+        return data.split.test_start
 
     def validation_score(self, fitted: Fitted, data: Data) -> float:
         table = fitted.predict(data.validation).join(data.validation_truth())
@@ -60,6 +82,12 @@ class HealthStage(Study[Split, Data, Fitted]):
 
     def score_draws(self, predictions: pd.DataFrame) -> np.ndarray:
         return metrics.score_draws(predictions)
+
+    def describe_metrics(self, predictions: pd.DataFrame) -> Mapping[str, Described]:
+        return meanings.described(predictions, self.horizon.unit)
+
+    def cautions(self, fitted: Fitted, predictions: pd.DataFrame) -> list[str]:
+        return meanings.cautions(predictions, fitted.stages)
 
     def report(
         self,

@@ -1,6 +1,7 @@
 """The simplest baseline: every unit gets the share of each stage in the training data."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -18,6 +19,8 @@ class ClassFrequencies(Model):
 
 @dataclass
 class FittedFrequencies(Trained):
+    tells_units_apart: ClassVar[bool] = False
+
     shares: np.ndarray  # (stages,)
 
     def probabilities(self, inputs: Inputs, stages: Stages) -> np.ndarray:

@@ -26,7 +26,6 @@ from aeroprog.studies.health_stage.problem.stages import Stages, from_cumulative
 if TYPE_CHECKING:
     from aeroprog.nn.lightning import NetworkData, NetworkModule
 
-STEPS_PER_STAGE = 4  # how finely the mixture is told the time of a removal
 TIME_OFFSET = 0.15  # added before the logarithm, so that the spread survives at the end of life
 SURVIVAL_SLICES = 25  # of the midpoint rule that gives expected life
 
@@ -129,7 +128,7 @@ class LifeMixtureModel(Model):
 
 def _life_bounds(inputs: Inputs, stages: Stages) -> tuple[Tensor, Tensor]:
     """What each remaining life lies between (rows, 2), and whether the upper bound holds."""
-    step = stages.length / STEPS_PER_STAGE
+    step = stages.steps.length
     longest = max(stages.cap, stages.reach)
     remaining = inputs.rows["remaining"].to_numpy()
     bounded = inputs.rows["removed"].to_numpy() & (remaining <= longest)
@@ -152,12 +151,18 @@ class FittedMixture(Trained):
 
     def predict(self, inputs: Inputs, stages: Stages) -> tuple[np.ndarray, np.ndarray]:
         """Expected life is the area under the survival curve, up to the cap."""
-        network = with_weights(LifeMixture(*self.sizes), self.weights)
-        features = torch.from_numpy((inputs.drifts(self.spans) - self.centre) / self.scale)
         midpoints = (np.arange(SURVIVAL_SLICES) + 0.5) * stages.cap / SURVIVAL_SLICES
-        grid = np.append(stages.edges, midpoints)
-        times = torch.tensor(grid[None] / stages.reach, dtype=torch.float32)
-        parts = [network(part, times).mean(0) for part in features.split(ROWS_AT_ONCE)]
-        removed_by = torch.cat(parts).double().clamp(0, 1).numpy()
+        removed_by = self._removed_by(inputs, np.append(stages.edges, midpoints) / stages.reach)
         at_edges, at_midpoints = np.hsplit(removed_by, [stages.count - 1])
         return from_cumulative(at_edges), stages.cap * (1 - at_midpoints.mean(1))
+
+    def timing(self, inputs: Inputs, stages: Stages) -> np.ndarray:
+        return from_cumulative(self._removed_by(inputs, stages.steps.edges / stages.reach))
+
+    def _removed_by(self, inputs: Inputs, times: np.ndarray) -> np.ndarray:
+        """(rows, times): the probability of a removal by `times`, which are in `Stages.reach`."""
+        network = with_weights(LifeMixture(*self.sizes), self.weights)
+        features = torch.from_numpy((inputs.drifts(self.spans) - self.centre) / self.scale)
+        grid = torch.tensor(times[None], dtype=torch.float32)
+        parts = [network(part, grid).mean(0) for part in features.split(ROWS_AT_ONCE)]
+        return torch.cat(parts).double().clamp(0, 1).numpy()

@@ -66,10 +66,12 @@ def audit(split: Split) -> Audit:
             f"{listing(split.hindsight)}. If one was really measured at the time, name it in "
             "dataset.trusted_indicators."
         )
+    # Where the held-out fifth has few removals, choices are made on folds of the training data.
+    removals = counts.set_index("split")["removals"]
     warnings += [
-        f"The {name} data has {removals} usable removals: too few to conclude anything."
-        for name, removals in zip(counts["split"], counts["removals"], strict=True)
-        if removals < FEW_REMOVALS
+        f"The {name} data has {removals[name]} usable removals: too few to conclude anything."
+        for name in ("training", "test")
+        if removals[name] < FEW_REMOVALS
     ]
     return Audit(counts, warnings + _gaps(split.records, split.stages))
 

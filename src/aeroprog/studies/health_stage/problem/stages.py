@@ -1,11 +1,12 @@
 """Health stages: ranges of remaining life, and what a censored life says about them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 UNKNOWN = -1
+STEPS_PER_STAGE = 4  # how finely the time of a removal is learnt and scored
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +41,22 @@ class Stages:
     def columns(self) -> list[str]:
         """The names of the stages' probabilities in a table."""
         return [f"p_{stage}" for stage in range(self.count)]
+
+    @property
+    def steps(self) -> "Stages":
+        """Finer stages with the same reach: each bounded stage, cut into equal steps."""
+        count = (self.count - 1) * STEPS_PER_STAGE + 1
+        return replace(self, length=self.length / STEPS_PER_STAGE, count=count)
+
+    def spread(self, probabilities: np.ndarray, timing: np.ndarray) -> np.ndarray:
+        """(rows, steps) probabilities: each stage's, shared out in proportion to `timing`.
+
+        `timing` is (rows, steps). Where it is zero, a stage is shared out evenly.
+        """
+        shape = (len(timing), self.count - 1, STEPS_PER_STAGE)
+        weights = timing[:, 1:].reshape(shape) + 1e-6
+        bounded = probabilities[:, 1:, None] * weights / weights.sum(2, keepdims=True)
+        return np.column_stack([probabilities[:, 0], bounded.reshape(timing[:, 1:].shape)])
 
     def possible_for(self, rows: pd.DataFrame) -> np.ndarray:
         """`possible`, for the rows of `Lives`."""

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+PHONE_INCHES = 4.8  # the width of a figure whose text can still be read on a phone
+LEGEND_INCHES = 0.6
+
 
 def stage_colours(stages: Stages) -> np.ndarray:
     """Blue for a long life, through to red for the last stage."""
@@ -100,21 +103,46 @@ def ranking_curves(predictions: pd.DataFrame, stages: Stages) -> "Figure":
     return figure
 
 
-def risk_plots(lives: Sequence[pd.DataFrame], stages: Stages, ended: bool) -> "Figure":
-    """Each life's stage probabilities over its age. Lives that `ended` show their true stages."""
+def risk_plots(lives: Sequence[pd.DataFrame], stages: Stages) -> "Figure":
+    """The stage probabilities of lives that ended in a removal, over their true stages."""
     figure, axes = panels("risk_plots", len(lives), height=2.3, sharey=True)
     colours = stage_colours(stages)
     for ax, life in zip(axes, lives, strict=True):
         for column, colour, name in zip(stages.columns, colours, stages.names, strict=True):
             marker = "." if len(life) < 3 else None
             ax.plot(life["age"], life[column], color=colour, marker=marker, label=name)
-        if ended:
-            _mark_true_stages(ax, life.iloc[0], stages)
+        _mark_true_stages(ax, life.iloc[0], stages)
         ax.set(title=unit_name(life.iloc[0]), xlabel=f"{stages.unit} since maintenance")
         ax.locator_params(nbins=4)
     axes[0].set(ylabel="probability", ylim=(0, 1.02))
     axes[0].lines[0].set_label(f"{stages.names[0]} {stages.unit} left")
     legend_on_top(figure)
+    return figure
+
+
+def stacked_risks(lives: Sequence[pd.DataFrame], stages: Stages) -> "Figure":
+    """The stage probabilities of current lives, with the last stage at the bottom."""
+    from matplotlib.ticker import PercentFormatter
+
+    figure, axes = panels("risk_plots", len(lives), columns=2, height=1.5, sharey=True)
+    figure.set_size_inches(PHONE_INCHES, figure.get_figheight() + LEGEND_INCHES)
+    colours = stage_colours(stages)[::-1]
+    for ax, life in zip(axes, lives, strict=True):
+        # Each reading holds until the next. The last is given a width, so that it shows.
+        age = life["age"].to_numpy()
+        edges = np.append(age, age[-1] + max(0.04 * (age[-1] - age[0]), 1))
+        shares = life[stages.columns[::-1]].to_numpy()
+        shares = np.vstack([shares, shares[-1]])
+        ax.stackplot(edges, shares.T, colors=colours, labels=stages.names[::-1], step="post")
+        ax.set(title=unit_name(life.iloc[0]), xlim=(edges[0], edges[-1]), ylim=(0, 1))
+        ax.locator_params("x", nbins=4, integer=True)
+    for ax in axes[-2:]:
+        ax.set_xlabel(f"{stages.unit} since maintenance")
+    axes[0].set_yticks([0, 0.5, 1])
+    axes[0].yaxis.set_major_formatter(PercentFormatter(1))
+    handles, labels = axes[0].get_legend_handles_labels()
+    figure.legend(handles, labels, loc="upper center", ncols=4, title=f"{stages.unit} left")
+    figure.set_layout_engine("tight", rect=(0, 0, 1, 1 - LEGEND_INCHES / figure.get_figheight()))
     return figure
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from aeroprog.evaluation.intervals import resample
+from aeroprog.evaluation.intervals import from_draws, resample
 from aeroprog.evaluation.ranking import ranking, ranking_draws
 
 
@@ -67,3 +67,8 @@ def score_draws(predictions: pd.DataFrame) -> np.ndarray:
     unit, counts = resample(predictions.loc[predictions["stage"].notna(), "asset"])
     aucs = [ranking_draws(stage == k, p, unit, counts)[1] for k, p in enumerate(probabilities.T)]
     return pd.DataFrame(aucs).mean().to_numpy()
+
+
+def found_no_signal(predictions: pd.DataFrame) -> bool:
+    """The verdict's "No signal found". With too few assets to tell, this is false."""
+    return bool(from_draws(score_draws(predictions)).low <= 0.5)

@@ -5,15 +5,17 @@ from typing import Any
 
 import pandas as pd
 
-from aeroprog.reporting.page import Section
+from aeroprog.reporting.page import Section, percent
 from aeroprog.studies.health_stage.datasets.pictures import flight_regimes
 from aeroprog.studies.health_stage.problem.lives import UNIT
 from aeroprog.studies.health_stage.problem.preparation import Data
-from aeroprog.studies.health_stage.results import figures, metrics
+from aeroprog.studies.health_stage.problem.stages import Stages
+from aeroprog.studies.health_stage.results import figures, meanings, metrics
 
 RISK_PLOTS = 6
 INDICATOR_PLOTS = 3
 MIN_WEIBULL_REMOVALS = 3
+FURTHER_METRICS = ["last_stage_auc", "accuracy", "rmse_all_readings"]  # beside the verdict's
 
 
 def sections(
@@ -37,23 +39,35 @@ def _stages(
     data: Data, predictions: pd.DataFrame, baselines: Mapping[str, pd.DataFrame]
 ) -> Section:
     stages = data.stages
-    table = metrics.per_stage(predictions).rename(columns={"ap": "AP", "auc": "AUC", "f1": "F1"})
-    table.insert(0, f"{stages.unit} left", stages.names)
-    readings = predictions["stage"].value_counts().reindex(table.index, fill_value=0)
-    table.insert(1, "readings", readings)
+    described = meanings.described(predictions, stages.unit)
     models = {"this model": predictions, **baselines}
-    scores = {name: metrics.metrics(predicted) for name, predicted in models.items()}
-    shown = ["macro_auc", "micro_auc", "last_stage_auc", "accuracy", "rmse_all_readings"]
+    scores = pd.DataFrame({name: metrics.metrics(table) for name, table in models.items()}).T
+    scores = scores[FURTHER_METRICS].assign(accuracy=scores["accuracy"].map(percent))
+    scores = scores.rename(columns=lambda name: described[name].label)
+    explained = [f"{described[name].label}: {described[name].meaning}" for name in FURTHER_METRICS]
     return Section(
         "Health stages",
-        f"{predictions['stage'].count():,} of {len(predictions):,} test readings have a stage to "
-        "score. Micro AUC rewards knowing which stages are common, so read it beside the class "
-        "frequencies; macro AUC is 0.5 without skill.",
-        pd.DataFrame(scores).T[shown].reset_index(names="model"),
-        table.reset_index(names="stage"),
+        scores.reset_index(names="model"),
+        " ".join(text[0].upper() + text[1:] for text in explained),
+        "Below, each stage is set against the rest. Of the readings in a stage, the sensitivity "
+        "is the share for which it was the likeliest. Of those for which it was the likeliest, "
+        "the precision is the share that were in it.",
+        _each_stage(predictions, stages),
         figures.confusion_matrix(predictions, stages),
         figures.ranking_curves(predictions, stages),
     )
+
+
+def _each_stage(predictions: pd.DataFrame, stages: Stages) -> pd.DataFrame:
+    scores = metrics.per_stage(predictions)
+    table = pd.DataFrame({"stage": scores.index, f"{stages.unit} left": stages.names})
+    table["readings"] = predictions["stage"].value_counts().reindex(scores.index, fill_value=0)
+    table["AUC"] = scores["auc"]
+    table["average precision"] = scores["ap"]
+    for name in ("sensitivity", "specificity", "precision"):
+        table[name] = scores[name].map(percent)
+    table["F1"] = scores["f1"]
+    return table
 
 
 def _risk(data: Data, predictions: pd.DataFrame) -> Section:
@@ -66,7 +80,7 @@ def _risk(data: Data, predictions: pd.DataFrame) -> Section:
         "Risk plots",
         "The test lives with the most readings shortly before their removal (the black line). "
         "Ideally each stage's curve is highest over the band of its own colour.",
-        figures.risk_plots([ended[ended["life"] == life] for life in chosen], data.stages, True),
+        figures.risk_plots([ended[ended["life"] == life] for life in chosen], data.stages),
     )
 
 
@@ -87,6 +101,6 @@ def _indicators(data: Data) -> Section:
     )
     parts.append(figures.indicators(unit, shown))
     if features.importance:
-        importance = [features.importance[name] for name in ranked]
+        importance = [percent(features.importance[name]) for name in ranked]
         parts.append(pd.DataFrame({"indicator": ranked, "importance": importance}))
     return Section("Indicators", *parts)
