@@ -36,6 +36,7 @@ CASE = Case(
         "dataset=own_flights",
         "dataset.test_start=2017-03-01",
         "dataset.stale_days=90",
+        "refit=false",
         *(f"+dataset.pairs.{pair}=[{pair}_left,{pair}_right]" for pair in PAIRS[:2]),
     ],
     smoke=[*FLEET, "trainer=smoke"],

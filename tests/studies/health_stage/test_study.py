@@ -196,7 +196,8 @@ def test_the_report_and_the_answer_have_their_figures(trained, tmp_path):
         page = study().forecast(fitted, data.split.records, None).sections()
     drawn = {"confusion_matrix", "roc_and_precision_recall", "risk_plots", "indicators", "weibull"}
     assert {path.stem for path in tmp_path.glob("*.png")} == drawn
-    assert len(page[-1].parts[-1].axes) == len(page[-2].parts[-1])
+    plotted = [ax.get_title("left") for ax in page[-1].parts[-1].axes]
+    assert plotted == page[-2].parts[-1]["unit"].head(8).tolist()
 
 
 def test_each_side_is_a_unit_whose_indicator_is_its_own_minus_the_other():

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from aeroprog.core.study import Described
+from aeroprog.evaluation.intervals import from_draws
 from aeroprog.studies.health_stage.problem.stages import Stages
 from aeroprog.studies.health_stage.results import metrics
 
@@ -45,7 +46,7 @@ def described(predictions: pd.DataFrame, unit: str) -> dict[str, Described]:
 
 def cautions(predictions: pd.DataFrame, stages: Stages) -> list[str]:
     if metrics.found_no_signal(predictions):
-        return ["The test found no signal: do not rank units or plan removals by this model."]
+        return _without_signal(predictions, stages)
     stage, probabilities = metrics.scored(predictions)
     last = stages.count - 1
     if (stage == last).any() and not (probabilities.argmax(1) == last).any():
@@ -54,3 +55,16 @@ def cautions(predictions: pd.DataFrame, stages: Stages) -> list[str]:
             "just before a removal. Go by the probabilities, and not by the likeliest stage."
         ]
     return []
+
+
+def _without_signal(predictions: pd.DataFrame, stages: Stages) -> list[str]:
+    """Wear that shows only late may be lost in the mean over all the stages."""
+    texts = ["The test found no signal: do not rank units or plan removals by this model."]
+    last_stage = from_draws(metrics.auc_draws(predictions)[-1])
+    if last_stage.low > 0.5:
+        texts.append(
+            f"Only the last {stages.length:g} {stages.unit} before a removal could be told from "
+            f"the rest, with an AUC of {last_stage:.2f}. To forecast just those, train again with "
+            "horizon.stages=2."
+        )
+    return texts

@@ -61,12 +61,17 @@ def metrics(predictions: pd.DataFrame) -> dict[str, float]:
     return {name: float(value) for name, value in values.items()}
 
 
-def score_draws(predictions: pd.DataFrame) -> np.ndarray:
-    """Macro AUC under each resampling of the assets."""
+def auc_draws(predictions: pd.DataFrame) -> np.ndarray:
+    """(stages, draws): each stage's AUC under each resampling of the assets."""
     stage, probabilities = scored(predictions)
     unit, counts = resample(predictions.loc[predictions["stage"].notna(), "asset"])
     aucs = [ranking_draws(stage == k, p, unit, counts)[1] for k, p in enumerate(probabilities.T)]
-    return pd.DataFrame(aucs).mean().to_numpy()
+    return np.array(aucs)
+
+
+def score_draws(predictions: pd.DataFrame) -> np.ndarray:
+    """Macro AUC under each resampling of the assets."""
+    return pd.DataFrame(auc_draws(predictions)).mean().to_numpy()
 
 
 def found_no_signal(predictions: pd.DataFrame) -> bool:
