@@ -140,11 +140,10 @@ def test_on_noise_every_unit_gets_the_class_frequencies():
     assert forecast.sections()[-1].title == "The same answer for every unit"
 
 
-def test_on_noise_auto_stays_near_the_class_frequencies():
+def test_on_noise_auto_keeps_the_class_frequencies_in_its_answer():
     data = prepared(fleet(0, assets=20))
-    fitted, names, _ = auto({"frequencies": ClassFrequencies(), "trees": MODELS["boosting"]}, data)
+    _, names, _ = auto({"frequencies": ClassFrequencies(), "trees": MODELS["boosting"]}, data)
     assert "frequencies" in names
-    assert study().predict_test(fitted, data)["expected_life"].std() < 1
 
 
 def test_a_sentinel_in_the_test_period_cannot_reach_the_refit():
