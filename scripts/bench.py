@@ -15,6 +15,7 @@ import torch
 import aeroprog
 from aeroprog.cli.terminal import show
 from aeroprog.config.composer import Composer
+from aeroprog.runs.tracking.run import metric_key
 
 SEEDS = [41, 42, 43]  # which nothing was tuned to
 ALL_THREADS = torch.get_num_threads()
@@ -30,7 +31,9 @@ def compare(study: str, data: Path, output_dir: str) -> dict[str, object]:
     except aeroprog.UserError as error:
         return {"study": study, "reached": f"not run: {error}"}
     runs = [aeroprog.run(match.experiment, [*overrides, f"seed={seed}"]) for seed in SEEDS]
-    ours = pd.DataFrame([(run.metrics["time/fit_s"], run.metrics[match.metric]) for run in runs])
+    ours = pd.DataFrame(
+        [(run.metrics["time/fit_s"], run.metrics[metric_key(match.metric)]) for run in runs]
+    )
     torch.set_num_threads(ALL_THREADS)  # the stock code keeps torch's default
     stock = pd.DataFrame([module.stock(data, seed) for seed in SEEDS[: match.seeds]])
     error = np.nan_to_num(stock[1].sem())

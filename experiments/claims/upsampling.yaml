@@ -1,5 +1,5 @@
 # What the upsampling paper says, and the runs that test it.
-# Within a channel, mse_vs_linear ranks methods as R² does. MLflow spells [0] as _5b_0_5d_.
+# Within a channel, mse_vs_linear ranks methods as R² does.
 title: Upsampling
 citation: >-
   "Enhancing Predictive Maintenance in Airborne Weapon Systems through Advanced Frequency
@@ -47,21 +47,21 @@ claims:
     lower_is_better: true
     winner: {run: model=linear}
     against:
-      - {run: model=quadratic, metric: test/mse_vs_linear/velocity_ned_mps_5b_0_5d_}
-      - {run: model=quadratic, metric: test/mse_vs_linear/velocity_ned_mps_5b_1_5d_}
-      - {run: model=quadratic, metric: test/mse_vs_linear/velocity_ned_mps_5b_2_5d_}
-      - {run: model=cubic, metric: test/mse_vs_linear/velocity_ned_mps_5b_0_5d_}
-      - {run: model=cubic, metric: test/mse_vs_linear/velocity_ned_mps_5b_1_5d_}
-      - {run: model=cubic, metric: test/mse_vs_linear/velocity_ned_mps_5b_2_5d_}
-      - {run: model=knn, metric: test/mse_vs_linear/velocity_ned_mps_5b_0_5d_}
-      - {run: model=knn, metric: test/mse_vs_linear/velocity_ned_mps_5b_1_5d_}
-      - {run: model=knn, metric: test/mse_vs_linear/velocity_ned_mps_5b_2_5d_}
-      - {run: model=lstm, metric: test/mse_vs_linear/velocity_ned_mps_5b_0_5d_}
-      - {run: model=lstm, metric: test/mse_vs_linear/velocity_ned_mps_5b_1_5d_}
-      - {run: model=lstm, metric: test/mse_vs_linear/velocity_ned_mps_5b_2_5d_}
-      - {run: model=bilstm, metric: test/mse_vs_linear/velocity_ned_mps_5b_0_5d_}
-      - {run: model=bilstm, metric: test/mse_vs_linear/velocity_ned_mps_5b_1_5d_}
-      - {run: model=bilstm, metric: test/mse_vs_linear/velocity_ned_mps_5b_2_5d_}
+      - {run: model=quadratic, metric: "test/mse_vs_linear/velocity_ned_mps[0]"}
+      - {run: model=quadratic, metric: "test/mse_vs_linear/velocity_ned_mps[1]"}
+      - {run: model=quadratic, metric: "test/mse_vs_linear/velocity_ned_mps[2]"}
+      - {run: model=cubic, metric: "test/mse_vs_linear/velocity_ned_mps[0]"}
+      - {run: model=cubic, metric: "test/mse_vs_linear/velocity_ned_mps[1]"}
+      - {run: model=cubic, metric: "test/mse_vs_linear/velocity_ned_mps[2]"}
+      - {run: model=knn, metric: "test/mse_vs_linear/velocity_ned_mps[0]"}
+      - {run: model=knn, metric: "test/mse_vs_linear/velocity_ned_mps[1]"}
+      - {run: model=knn, metric: "test/mse_vs_linear/velocity_ned_mps[2]"}
+      - {run: model=lstm, metric: "test/mse_vs_linear/velocity_ned_mps[0]"}
+      - {run: model=lstm, metric: "test/mse_vs_linear/velocity_ned_mps[1]"}
+      - {run: model=lstm, metric: "test/mse_vs_linear/velocity_ned_mps[2]"}
+      - {run: model=bilstm, metric: "test/mse_vs_linear/velocity_ned_mps[0]"}
+      - {run: model=bilstm, metric: "test/mse_vs_linear/velocity_ned_mps[1]"}
+      - {run: model=bilstm, metric: "test/mse_vs_linear/velocity_ned_mps[2]"}
   - &bilstm_best
     says: The Bi-LSTM is best on acceleration x
     data: [sim_sorties]
@@ -78,7 +78,7 @@ claims:
   - <<: *bilstm_best
     says: The Bi-LSTM is best on acceleration x
     data: [launches]
-    metric: test/mse_vs_linear/accel_body_mps2_5b_0_5d_
+    metric: "test/mse_vs_linear/accel_body_mps2[0]"
   - <<: *bilstm_best
     says: The Bi-LSTM is best on acceleration y
     data: [sim_sorties]
@@ -86,7 +86,7 @@ claims:
   - <<: *bilstm_best
     says: The Bi-LSTM is best on acceleration y
     data: [launches]
-    metric: test/mse_vs_linear/accel_body_mps2_5b_1_5d_
+    metric: "test/mse_vs_linear/accel_body_mps2[1]"
   - <<: *bilstm_best
     says: The Bi-LSTM is best on acceleration z
     data: [sim_sorties]
@@ -94,7 +94,7 @@ claims:
   - <<: *bilstm_best
     says: The Bi-LSTM is best on acceleration z
     data: [launches]
-    metric: test/mse_vs_linear/accel_body_mps2_5b_2_5d_
+    metric: "test/mse_vs_linear/accel_body_mps2[2]"
   - says: Of the three axes, z is the hardest for velocity
     kind: measured
     where: Section 3.1
@@ -110,11 +110,11 @@ claims:
     where: Section 3.1
     data: [launches]
     run: model=linear
-    metric: test/r2/velocity_ned_mps_5b_2_5d_
+    metric: "test/r2/velocity_ned_mps[2]"
     lower_is_better: true
     against:
-      - {metric: test/r2/velocity_ned_mps_5b_0_5d_}
-      - {metric: test/r2/velocity_ned_mps_5b_1_5d_}
+      - {metric: "test/r2/velocity_ned_mps[0]"}
+      - {metric: "test/r2/velocity_ned_mps[1]"}
   - says: Of the three axes, z is the hardest for acceleration
     kind: measured
     where: Section 3.2
@@ -130,11 +130,11 @@ claims:
     where: Section 3.2
     data: [launches]
     run: model=linear
-    metric: test/r2/accel_body_mps2_5b_2_5d_
+    metric: "test/r2/accel_body_mps2[2]"
     lower_is_better: true
     against:
-      - {metric: test/r2/accel_body_mps2_5b_0_5d_}
-      - {metric: test/r2/accel_body_mps2_5b_1_5d_}
+      - {metric: "test/r2/accel_body_mps2[0]"}
+      - {metric: "test/r2/accel_body_mps2[1]"}
   - says: KNN beats the LSTM on vertical acceleration
     kind: measured
     where: Section 3.2
@@ -147,7 +147,7 @@ claims:
     kind: measured
     where: Section 3.2
     data: [launches]
-    metric: test/mse_vs_linear/accel_body_mps2_5b_2_5d_
+    metric: "test/mse_vs_linear/accel_body_mps2[2]"
     lower_is_better: true
     winner: {run: model=knn}
     against: [{run: model=lstm}]

@@ -12,7 +12,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 CHANNELS = [f"{kind}[{axis}]" for kind in ("velocity_ned_mps", "accel_body_mps2") for axis in "012"]
-FACTOR, WINDOW, SAMPLES = 4, 128, 896  # seven whole windows of each flight
+FACTOR = 4
+WINDOW = 128
+SAMPLES = 896  # seven whole windows of each flight
 
 
 class BiLSTM(nn.Module):
@@ -37,13 +39,13 @@ def stock(data: Path, seed: int) -> tuple[float, float]:
         for flights in np.split(np.arange(len(files)), [100, 119])
     )
     torch.manual_seed(seed)
-    network, start = BiLSTM(), perf_counter()
+    network = BiLSTM()
+    start = perf_counter()
     train(network, functional.mse_loss, training, validation, 32, epochs=100, patience=10)
     seconds = perf_counter() - start
     removed = torch.arange(WINDOW) % FACTOR > 0
-    own, plain = (
-        (fill - targets)[:, removed].square().mean() for fill in (network(inputs), inputs)
-    )
+    own = (network(inputs) - targets)[:, removed].square().mean()
+    plain = (inputs - targets)[:, removed].square().mean()
     return seconds, float(own / plain)
 
 
@@ -55,7 +57,7 @@ MATCH = Match(
         f"dataset.path={data / 'fixed_wing_launches'}",
         f"dataset.channels={json.dumps(CHANNELS)}",
     ],
-    metric="test/mse_vs_linear/accel_body_mps2_5b_2_5d_",  # MLflow's spelling of [2]
+    metric=f"test/mse_vs_linear/{CHANNELS[-1]}",
     higher_is_better=False,
     seeds=1,
 )

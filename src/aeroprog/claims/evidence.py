@@ -12,6 +12,7 @@ from aeroprog.claims.verdicts import UNTESTED, Contest, Verdict, judge
 from aeroprog.core.outcome import Outcome
 from aeroprog.errors import unknown
 from aeroprog.evaluation.intervals import Interval, over_seeds
+from aeroprog.runs.tracking.run import metric_key
 
 # From overrides that may list values, and a number of seeds, to those jobs' outcomes.
 Runs = Callable[[str, int], list[Outcome]]
@@ -94,7 +95,7 @@ class Evidence:
         measured = {name for o in outcomes if not o.error for name in o.metric_names()}
         if measured and metric not in measured:
             raise unknown(f"metric for the claim '{claim.says}' named", metric, measured)
-        return np.array([o.metrics.get(metric, np.nan) for o in outcomes])
+        return np.array([o.metrics.get(metric_key(metric), np.nan) for o in outcomes])
 
 
 def _row(data: str, verdict: Verdict) -> dict[str, Any]:

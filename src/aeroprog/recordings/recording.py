@@ -43,7 +43,8 @@ def list_recordings(folder: Path, findings: Findings) -> list[Path]:
     """A folder's recordings in name order. Whatever else it holds is named, unless hidden."""
     visible = sorted(path for path in folder.iterdir() if path.name[0] not in "~.")
     paths = [path for path in visible if path.is_file() and _is_recording(path)]
-    unread = sorted(path.name for path in set(visible) - set(paths))
+    settings = folder / "experiment"  # where a template keeps its config
+    unread = sorted(path.name for path in set(visible) - {*paths, settings})
     if unread:
         findings.notes.append(f"Not a recording, so not read: {listing(unread)}.")
     return paths

@@ -108,7 +108,7 @@ def test_another_rate_and_a_missing_channel_are_flagged(model, tmp_path):
     filled = pd.read_csv(paths[0])
     assert len(filled) == 4 * 39 + 1
     assert filled.slow.isna().all()
-    assert "Not validated: a." in findings.warnings[0]
+    assert "Not validated: fast (in a). The test went from 2 to 8 Hz." in findings.warnings[0]
     assert "left empty: slow (in a)" in findings.warnings[1]
 
 

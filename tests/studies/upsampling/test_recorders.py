@@ -6,6 +6,7 @@ import pytest
 
 import aeroprog
 from aeroprog.errors import UserError
+from aeroprog.studies.upsampling.datasets.copies import find_copies
 from aeroprog.studies.upsampling.datasets.own import OwnSignals
 from aeroprog.studies.upsampling.fitted import learns
 
@@ -157,6 +158,8 @@ def test_copies_of_a_flight_count_once():
     records.read_all()
     assert list(records.flights) == ["f0", "f1", "f2", "f3"]
     assert "copy of f1" in records.findings.rejected.reason[0]
+    switches = {name: table[["gear"]] for name, table in records.flights.items()}
+    assert find_copies(switches) == {}
 
 
 def test_a_real_airliners_flight(run, public):
@@ -166,3 +169,10 @@ def test_a_real_airliners_flight(run, public):
     assert load.estimate.between(0.7, 1.3).all()
     assert np.sqrt(((heading.estimate - heading.truth) ** 2).mean()) < 5
     assert set(wheels.estimate) == {0, 1}
+
+
+def test_nanobench_is_tested_on_several_manoeuvres(run, public):
+    public("nanobench")
+    outcome = run("bilstm_sorties", "dataset=nanobench", "model=quadratic")
+    assert outcome.predictions().flight.str.split("_").str[1].nunique() >= 3
+    assert outcome.metrics["test/mse_vs_linear/vz"] < 1

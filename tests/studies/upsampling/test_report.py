@@ -38,6 +38,10 @@ def test_the_templates_slow_flights_are_filled_better_than_by_a_line(tmp_path, o
     outcome = aeroprog.run("bilstm_sorties", [*own, *settings])
     paths, findings = aeroprog.load(outcome.folder).write(folder / "slow", tmp_path / "answer")
     assert findings.warnings == []
+    in_g = pd.read_csv(folder / "slow" / "slow_sortie_2.csv")
+    in_g["acceleration_z"] /= 9.81
+    _, findings = aeroprog.load(outcome.folder).write({"a": in_g}, tmp_path / "in g")
+    assert "acceleration_z (in a). Check the units" in findings.warnings[0]
     rng = np.random.default_rng([0, 1])  # the simulator's, for the slow sorties
     errors = []
     for path in paths[:3]:

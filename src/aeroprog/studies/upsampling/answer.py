@@ -23,7 +23,7 @@ class _Summary:
 
     flight: str
     rates: str
-    validated: bool
+    off_clock: list[str]
     learned: bool
     recorded: int
     filled: int
@@ -87,7 +87,7 @@ class FilledFlights(Forecast):
             {
                 "flight": summary.flight,
                 "recorded at (Hz)": summary.rates,
-                "as in the test": summary.validated and not summary.unusual,
+                "as in the test": not (summary.off_clock or summary.unusual),
                 "filled by": "what was learned" if summary.learned else "interpolation",
                 "samples recorded": summary.recorded,
                 "samples filled": summary.filled,
@@ -120,7 +120,7 @@ class FilledFlights(Forecast):
         return _Summary(
             flight=name,
             rates=listing(dict.fromkeys(f"{1 / step:.3g}" for step in steps)),
-            validated=self.fitted.layout.is_validated(flight.sparse),
+            off_clock=self.fitted.layout.off_clock(flight.sparse),
             learned=flight.learned,
             recorded=int(counts[flight.estimated.columns].sum()),
             filled=int(flight.estimated.sum().sum()),
@@ -134,21 +134,26 @@ class FilledFlights(Forecast):
         layout = self.fitted.layout
         instead = ""
         if learns(self.fitted.model):
-            instead = " They are filled by interpolation, and not by what was learned."
+            instead = " These flights are filled by interpolation, not by what was learned."
         warnings = []
-        untested = [summary.flight for summary in self.summaries if not summary.validated]
+        untested = {s.flight: s.off_clock for s in self.summaries if s.off_clock}
         if untested:
-            rates = (f"{1 / step:.3g} to {layout.factor / step:.3g} Hz" for step in layout.steps)
+            steps = {
+                step
+                for members, step in zip(layout.packets, layout.steps, strict=True)
+                if any(set(members) & set(names) for names in untested.values())
+            }
+            rates = (f"{1 / step:.3g} to {layout.factor / step:.3g} Hz" for step in sorted(steps))
             warnings.append(
-                f"Not validated: {listing(untested, 3)}. The test raised "
-                f"{listing(dict.fromkeys(rates))}, and these flights have another rate, or sample "
-                f"at different moments channels that were sampled together.{instead}"
+                f"Not validated: {_channels_in(untested)}. The test went from "
+                f"{listing(dict.fromkeys(rates))}. Here the rate is another, or channels that "
+                f"were sampled together are sampled in turn.{instead}"
             )
         unusual = {summary.flight: summary.unusual for summary in self.summaries if summary.unusual}
         if unusual:
             warnings.append(
                 f"Far larger or smaller than in any training flight: {_channels_in(unusual)}. "
-                f"Check the units of these flights.{instead}"
+                f"Check the units.{instead}"
             )
         missing = {summary.flight: summary.missing for summary in self.summaries if summary.missing}
         if missing:

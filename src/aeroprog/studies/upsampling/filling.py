@@ -29,7 +29,7 @@ def fill_flight(fitted: Fitted, signals: pd.DataFrame, dataset: OwnSignals) -> F
     recorded = clean_flight(signals.reindex(columns=columns), dataset, layout.known)
     flight = recorded.unwrapped()
     sparse = layout.subdivide(flight)
-    unusual = unusual_channels(flight, fitted.sizes) + _other_circles(recorded, layout)
+    unusual = unusual_channels(sparse, layout, fitted.sizes) + _other_circles(recorded, layout)
     method = fitted.model.without_learning() if unusual else fitted.method_for(sparse)
 
     # Held channels add no rows, unless there are no others.

@@ -83,4 +83,4 @@ class Fitted:
 
     def method_for(self, flight: SparseFlight) -> Trained:
         """What was learned is used only on the clocks and at the rates where it was validated."""
-        return self.model if self.layout.is_validated(flight) else self.model.without_learning()
+        return self.model.without_learning() if self.layout.off_clock(flight) else self.model

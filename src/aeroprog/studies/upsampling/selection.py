@@ -14,6 +14,7 @@ from aeroprog.studies.upsampling.results.metrics import ROUNDING
 TIE = 0.01  # squared errors within this share of the best always count as equal
 SEVERAL_FLIGHTS = 3  # in which a learned fill must help, before it is used
 USUALLY = 2 / 3  # the share of the flights in which any method must help
+MUCH_WORSE = 2  # times the simplest method's squared error, in any one flight
 AMPLE_FLIGHTS = 20  # on which to compare interpolations
 
 
@@ -26,9 +27,13 @@ def choose(candidates: Mapping[str, Fitted], data: Split) -> tuple[Fitted, list[
     simple = {name: fitted for name, fitted in candidates.items() if not learns(fitted.model)}
     learned = [name for name in candidates if name not in simple]
     choice = dict.fromkeys(data.layout.channels, next(iter(simple or candidates)))
+    worst_allowed = 1 if data.in_pieces else MUCH_WORSE  # pieces of one flight are weak evidence
     for channel, errors in _errors(simple, _flights_for_interpolation(data)).items():
-        proven = helpful(errors.iloc[:, 1:], errors.iloc[:, 0], least=1)
-        choice[channel] = simplest_of_the_best(errors[[errors.columns[0], *proven]])
+        simplest = choice[channel]
+        # Smoothing helps a channel at rest, and can ruin it in the few flights where it moves.
+        harmless = errors.le(worst_allowed * errors[simplest], axis=0).all()
+        proven = helpful(errors.loc[:, harmless], errors[simplest], least=1)
+        choice[channel] = simplest_of_the_best(errors[[simplest, *proven]])
     runner_up = dict(choice) if simple else {}
     if learned and can_validate_learning(data):
         for channel, errors in _errors(candidates, data.validation).items():

@@ -84,7 +84,7 @@ class Upsampling(Study[Split, Split, Fitted]):
         scored = "all samples" if self.protocol == "paper" else "the removed samples"
         return {
             "mse_vs_linear": Described(
-                "squared error against linear",
+                "relative squared error",
                 f"on {scored} of the test flights, as a multiple of linear interpolation's, so "
                 "lower is better. It is the geometric mean over continuous channels and angles.",
             ),

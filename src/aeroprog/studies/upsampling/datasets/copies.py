@@ -24,8 +24,15 @@ def find_copies(flights: Mapping[str, pd.DataFrame]) -> dict[str, str]:
     copies = {}
     for number, owners in enumerate(first_owners):
         earlier = owners[owners < number]
-        if len(earlier) > len(owners) / 2:
-            copies[names[number]] = names[np.bincount(earlier).argmax()]
+        if len(earlier) <= len(owners) / 2:
+            continue
+        name = names[number]
+        original = names[np.bincount(earlier).argmax()]
+        # Any two flights share the few passages of a switch that is thrown once.
+        if len(earlier) > 4 * PASSAGE or np.array_equal(
+            flights[name], flights[original], equal_nan=True
+        ):
+            copies[name] = original
     return copies
 
 

@@ -19,7 +19,7 @@ def audit(split: Split) -> Audit:
     for part, flights in split.parts.items():
         for name, flight in flights.items():
             sparse, truths = layout.thin(flight)
-            if not layout.is_validated(sparse):
+            if layout.off_clock(sparse):
                 off_rate.append(name)
             for packet, truth in zip(sparse.packets, truths, strict=True):
                 scored = packet.removed(truth).sum(axis=0)

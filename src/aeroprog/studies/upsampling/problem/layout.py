@@ -36,12 +36,6 @@ class PacketLayout:
         return [channel for packet in self.packets for channel in packet]
 
     @property
-    def continuous(self) -> list[str]:
-        """The channels and inputs that are neither angles nor held."""
-        names = self.channels + self.full_rate
-        return [name for name in names if self.channel(name).kind == "continuous"]
-
-    @property
     def of_held(self) -> "PacketLayout":
         """The layout of the held channels, each on a clock of its own."""
         packets = [[name] for name in self.held]
@@ -95,12 +89,15 @@ class PacketLayout:
         knots = timeline.searchsorted(time)
         return self._packet([channel], timeline, knots, values, typical_step(time))
 
-    def is_validated(self, flight: SparseFlight) -> bool:
-        """Whether a flight has the packets and rates at which models were trained and tested."""
-        if [packet.channels for packet in flight.packets] != self.packets:
-            return False
-        pairs = zip(flight.packets, self.steps, strict=True)
-        return all(np.isnan(packet.step) or same_rate(packet.step, step) for packet, step in pairs)
+    def off_clock(self, flight: SparseFlight) -> list[str]:
+        """The channels that a flight records otherwise than models were trained and tested on."""
+        steps = dict(zip(map(tuple, self.packets), self.steps, strict=True))
+        names = []
+        for packet in flight.packets:
+            step = steps.get(tuple(packet.channels))
+            if step is None or not (np.isnan(packet.step) or same_rate(packet.step, step)):
+                names += packet.channels
+        return names
 
     def _inputs(self, flight: pd.DataFrame) -> list[Packet]:
         return [

@@ -43,7 +43,7 @@ class Split:
     def without_test(self) -> "Split":
         """With the test flights among the training ones, for the model that `predict` uses."""
         every = [*self.train.values(), *self.validation.values(), *self.test.values()]
-        sizes = usual_sizes(every, self.layout.continuous)
+        sizes = usual_sizes(every, self.layout)
         return replace(self, train=self.train | self.test, test={}, sizes=sizes)
 
 
@@ -72,7 +72,7 @@ def split(records: SignalRecords) -> Split:
         validation=validation,
         test=test,
         unusable=[name for name in channels if name not in usable],
-        sizes=usual_sizes(train.values(), layout.continuous),
+        sizes=usual_sizes(train.values(), layout),
     )
 
 

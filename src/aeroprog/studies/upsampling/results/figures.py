@@ -96,8 +96,9 @@ def scores_by_channel(scores: Mapping[str, pd.DataFrame]) -> "Figure":
     ratios = pd.DataFrame({name: table.mse_vs_linear for name, table in scores.items()})
     for row, (_, values) in enumerate(ratios.reindex(shown).iterrows()):
         if values.notna().any():
+            best = values[::-1].idxmin()  # on a tie, the baseline that this model is using
             edge = right.get_yaxis_transform()
-            right.text(1.02, row, f"best: {values.idxmin()}", va="center", transform=edge)
+            right.text(1.02, row, f"best: {best}", va="center", transform=edge)
     right.axvline(1, color=GREY, linewidth=1, zorder=0)
     for ax, title in (
         (left, "1 − R² (lower is better)"),
@@ -125,7 +126,7 @@ class Excerpt:
     flight: str
     values: pd.DataFrame
     estimated: pd.DataFrame
-    sharpness: float  # its largest step, in standard deviations of that channel's steps
+    sharpness: float  # the channels' steps, each in its own standard deviations, added up
 
 
 def sharpest_change(
@@ -134,7 +135,8 @@ def sharpest_change(
     """The rows around the sharpest change in the first `channels`, or else in the held ones."""
     shown = list(channels or estimated)[:MAX_PANELS]
     steps = values[shown].ffill().diff()
-    sharpness = (steps.abs() / steps.std()).fillna(0).max(axis=1)
+    sizes = (steps.abs() / steps.std()).fillna(0).sum(axis=1)
+    sharpness = sizes.rolling(ZOOM_SAMPLES // 2, center=True).mean().fillna(0)
     middle = int(sharpness.argmax())
     rows = slice(max(0, middle - ZOOM_SAMPLES), middle + ZOOM_SAMPLES)
     return Excerpt(

@@ -15,10 +15,10 @@ from aeroprog.studies.upsampling.results.metrics import channel_scores
 
 CLEARLY_WORSE = 1.005  # a ratio that would not be printed as 1.00
 SCORES = (
-    "The squared error is 1 for linear interpolation, and lower is better. Peaks are the 1% of "
-    "samples furthest from their flight's median. The typical error is a root mean square, in the "
-    "channel's own units. A channel that linear interpolation or forward fill restores exactly "
-    "has no ratio, and does not count in the headline."
+    "The relative squared error is 1 for linear interpolation, and lower is better. Peaks are "
+    "the 1% of samples furthest from their flight's median. The typical error is a root mean "
+    "square, in the channel's own units. A channel that linear interpolation or forward fill "
+    "restores exactly has no ratio, and does not count in the headline."
 )
 
 
@@ -85,7 +85,9 @@ def r2_text(r2: float) -> str:
     """R² to the first two digits in which it falls short of 1, so that 0.99997 is not 1.00."""
     if np.isnan(r2):
         return "–"
-    shortfall = min(max(1 - r2, 1e-8), 0.1)
+    if r2 > 0.999999:
+        return "over 0.999999"
+    shortfall = min(1 - r2, 0.1)
     return f"{r2:.{1 - math.floor(math.log10(shortfall))}f}"
 
 
@@ -104,7 +106,7 @@ def channel_statistics(flights: Collection[pd.DataFrame], channels: Sequence[str
 def _score_table(scores: pd.DataFrame, fitted: Fitted) -> pd.DataFrame:
     table = pd.DataFrame(
         {
-            "squared error against linear": scores.mse_vs_linear,
+            "relative squared error": scores.mse_vs_linear,
             "the same at peaks": scores.peak_mse_vs_linear,
             "typical error": scores.rmse,
             "typical error at peaks": scores.peak_rmse,
