@@ -133,7 +133,7 @@ def test_a_flight_is_not_read_until_the_one_before_it_is_written(model, tmp_path
 
 def test_auto_on_the_real_launches(run, public):
     channels = [f"{kind}[{n}]" for kind in ("velocity_ned_mps", "accel_body_mps2") for n in "012"]
-    own = ["dataset=own_signals", f"dataset.path={public('fixed_wing_launches')}"]
+    own = ["dataset=own_signals", f"dataset.path={public('fixed_wing_launches')}", "refit=false"]
     outcome = run("bilstm_sorties", "model=auto", *own, f"dataset.channels=[{','.join(channels)}]")
     assert outcome.metrics["test/mse_vs_linear"] <= 0.30
     assert outcome.metrics["test/worst_mse_vs_linear"] <= 1
