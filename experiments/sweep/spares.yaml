@@ -2,4 +2,4 @@
 _target_: aeroprog.studies.part_removal.results.sweeps.SparesSweep
 title: Back-test of the spares plan
 jobs:
-  - +experiment=deephit_mro model=deephit,boosted_hazards seed=range(10) report=false
+  - +experiment=deephit_mro model=weibull seed=range(10) report=false

@@ -46,6 +46,7 @@ CASE = Case(
     ours=["model=boosted_hazards"],
     own=[
         "dataset=own_parts",
+        "refit=false",
         "dataset.records_start=2014-01-01",
         "dataset.records_end=2024-06-01",
         "dataset.covariates=[asset_type,asset_age,serial_age,condition]",

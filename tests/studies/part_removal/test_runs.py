@@ -69,15 +69,16 @@ def test_the_papers_protocol_finds_skill_on_a_constant_hazard(run, classifier):
     assert paper["test/12_months/auc"] == pytest.approx(0.5, abs=0.15)  # on what really followed
 
 
-def test_an_unseen_part_number_gets_the_fleets_risk_and_a_wide_interval(model, tables):
+def test_an_unseen_part_number_gets_the_fleets_risk_and_its_own_plan(model, tables):
     rows = tables["installations"]
     renamed = tables | {
         "installations": rows.replace({"part_number": {"PN000": "NEW", "PN001": "pn001"}})
     }
     statuses = model.predict(renamed).groupby("part_number")["status"].first()
     assert statuses.to_dict() == {"NEW": "new part number", "PN001": "ok", "PN002": "ok"}
-    plan = model.predict(renamed, table="spares_plan").query("part_number == 'NEW'")
-    assert (plan["high"] > 2 * plan["expected"]).all()
+    new = model.predict(renamed, table="spares_plan").query("part_number == 'NEW'")
+    old = model.predict(tables, table="spares_plan").query("part_number == 'PN000'")
+    assert new["expected"].tolist() == pytest.approx(old["expected"].tolist())
 
 
 def test_stale_aircraft_are_unknown(model, tables):

@@ -2,13 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
 from aeroprog.core.model import AnyModel
 from aeroprog.studies.part_removal.problem.splits import RemovalTask, Split
-from aeroprog.studies.part_removal.spares import Planner
 
 
 class Trained(ABC):
@@ -41,6 +41,9 @@ class Trained(ABC):
 
 
 class Model(AnyModel):
+    # Whether `fit` reads the validation data. If not, the final fit trains on every aircraft.
+    stops_early: ClassVar[bool] = True
+
     @abstractmethod
     def fit(self, data: Split) -> Trained: ...
 
@@ -52,7 +55,8 @@ class Fitted:
     threshold: float
     validation_auc: float
     removals: dict[str, int]  # in the training data, by part number
-    planner: Planner | None  # only a forecast has one
+    # Out-of-sample labels and risks, which a candidate of model=auto holds until the choice.
+    evidence: pd.DataFrame | None = None
 
     def score(self, parts: pd.DataFrame) -> pd.DataFrame:
         """Add `risk_<horizon>` for each horizon, and `risk` and `alert` for the longest."""

@@ -1,8 +1,10 @@
 """Where each class of a saved model is today, by its name on disk. The names never change."""
 
-from aeroprog.saving.names import Upgrade
+from aeroprog.saving.names import State, Upgrade, restore
+from aeroprog.studies.part_removal.fitted import Fitted
 
 CLASSES = {
+    "Average": "aeroprog.studies.part_removal.models.average.Average",
     "DeepHitLoss": "aeroprog.studies.part_removal.models.deephit_loss.DeepHitLoss",
     "Features": "aeroprog.studies.part_removal.problem.features.Features",
     "Fitted": "aeroprog.studies.part_removal.fitted.Fitted",
@@ -15,7 +17,6 @@ CLASSES = {
     "Metabric": "aeroprog.studies.part_removal.datasets.public.Metabric",
     "OwnParts": "aeroprog.studies.part_removal.datasets.own.OwnParts",
     "PartRemoval": "aeroprog.studies.part_removal.study.PartRemoval",
-    "Planner": "aeroprog.studies.part_removal.spares.Planner",
     "SimulatedMro": "aeroprog.studies.part_removal.datasets.own.SimulatedMro",
     "Synthetic": "aeroprog.studies.part_removal.datasets.public.Synthetic",
     "Task": "aeroprog.studies.part_removal.problem.splits.RemovalTask",
@@ -24,4 +25,10 @@ CLASSES = {
     "WeibullTable": "aeroprog.studies.part_removal.models.weibull.WeibullTable",
 }
 
-FROM_FORMAT_1: dict[str, Upgrade] = {}
+
+def _without_planner(state: State) -> Fitted:
+    """Format 1 stored what the plan had learnt. Now the plan learns from the latest records."""
+    return restore(Fitted, {name: value for name, value in state.items() if name != "planner"})
+
+
+FROM_FORMAT_1: dict[str, Upgrade] = {"Fitted": _without_planner, "Planner": lambda state: None}

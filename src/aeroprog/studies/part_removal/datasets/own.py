@@ -1,6 +1,7 @@
 """The user's own installation records in either layout, and the simulator that writes the first."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -27,11 +28,14 @@ from aeroprog.studies.part_removal.datasets.dating import with_installation_date
 from aeroprog.studies.part_removal.datasets.installations import PAPER_COVARIATES, Tables
 from aeroprog.studies.part_removal.datasets.period import period_of
 from aeroprog.studies.part_removal.problem.fleet import COLUMNS, Fleet, Policy
+from aeroprog.studies.part_removal.problem.snapshots import is_dated
+from aeroprog.studies.part_removal.spares.reliability import Reliability
 from aeroprog.tables.cells import key
 from aeroprog.tables.dates import read_moment
 from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Source
 from aeroprog.tables.reader import Reader
+from aeroprog.tables.writing import write_csv
 
 MAX_INSTALLATIONS = 1_500_000
 
@@ -60,6 +64,14 @@ class PartRecords(Records):
             utilisation=self.tables.get("utilisation"),
             parts=self.tables.get("parts"),
         )
+
+    def write_checks(self, folder: Path) -> list[Path]:
+        """The reliability tables, which even records that are too short to train on can give."""
+        fleet = self.fleet()
+        if not (is_dated(fleet) and (fleet.installations["installed"] <= fleet.end).any()):
+            return []
+        tables = Reliability(fleet, fleet.end).tables()
+        return [write_csv(table, folder, name) for name, table in tables.items()]
 
 
 @dataclass(kw_only=True)

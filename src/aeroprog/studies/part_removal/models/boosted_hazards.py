@@ -9,7 +9,7 @@ from pydantic import PositiveInt
 from aeroprog.estimators.trees import BoostedTrees
 from aeroprog.studies.part_removal.fitted import Model
 from aeroprog.studies.part_removal.models.survival import SurvivalModel
-from aeroprog.studies.part_removal.models.weibull import WeibullTable, fit_weibull
+from aeroprog.studies.part_removal.models.weibull import WeibullTable, after_run_in, fit_weibull
 from aeroprog.studies.part_removal.problem.features import Features
 from aeroprog.studies.part_removal.problem.splits import Split
 
@@ -38,12 +38,12 @@ class FittedHazards(SurvivalModel):
 
     def counts(self, lives: pd.DataFrame, cause: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Poisson regression data, a row per life and band: inputs, seen / expected, expected."""
-        index, removed = self.causes.index(cause), (lives["cause"] == cause).to_numpy()
+        index = self.causes.index(cause)
+        removed = (lives["cause"] == cause).to_numpy()
+        watched = lives[["entry", "exit"]].to_numpy()
         bands = [
-            (inputs, removed[rows] & last, hazards[:, index, -1].clip(1e-4))
-            for rows, inputs, hazards, last in self._bands(
-                lives, lives[["entry", "exit"]].to_numpy()
-            )
+            (inputs, removed[rows] & ends_here, hazards[:, index, -1].clip(1e-4))
+            for rows, inputs, hazards, ends_here in self._bands(lives, watched)
         ]
         inputs, seen, expected = map(np.concatenate, zip(*bands, strict=True))
         return inputs, seen / expected, expected
@@ -76,15 +76,19 @@ class BoostedHazards(Model):
     def fit(self, data: Split) -> FittedHazards:
         from sklearn.ensemble import HistGradientBoostingRegressor
 
-        train, validation = data.train.lives, data.validation.lives
+        train = data.train.lives
+        validation = data.validation.lives
+        if data.fleet:
+            train = after_run_in(train)
+            validation = after_run_in(validation)
         removal_ages = train.loc[train["cause"] != "", "exit"]
         starts = np.unique([0.0, *removal_ages.quantile(np.arange(1, self.bands) / self.bands)])
-        weibull, features = fit_weibull(train), Features.fit(train, data.task.fitted_features)
+        weibull = fit_weibull(train)
+        features = Features.fit(train, data.task.fitted_features)
         fitted = FittedHazards(weibull.causes, weibull, features, starts, {})
         for cause in fitted.causes:
-            if (train["cause"] == cause).sum() < MIN_REMOVALS or not (
-                validation["cause"] == cause
-            ).any():
+            is_learnable = (train["cause"] == cause).sum() >= MIN_REMOVALS
+            if not (is_learnable and (validation["cause"] == cause).any()):
                 continue
             inputs, ratio, weight = fitted.counts(validation, cause)
             booster = HistGradientBoostingRegressor(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import ClassVar
 
 from pydantic import PositiveInt
 
@@ -19,6 +20,8 @@ from aeroprog.studies.part_removal.problem.splits import Split
 
 @dataclass(kw_only=True)
 class RawForest(Model):
+    stops_early: ClassVar[bool] = False
+
     seed: int
     protocol: Protocol
     trees: PositiveInt

@@ -4,6 +4,7 @@ It knows the part number and the age, and no more. It allows for censoring and l
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -16,11 +17,12 @@ from aeroprog.studies.part_removal.problem.splits import Split
 SHAPES = np.geomspace(0.25, 40, 160)
 LOG_SHAPE_SPREAD = 0.5
 PRIOR_REMOVALS = 1.0
+RUN_IN = 0.01  # of a part number's median age at removal
 
 
 @dataclass(frozen=True)
 class WeibullTable(SurvivalModel):
-    """H(t) = (t / scale) ** shape. Arrays are [part numbers + 1, causes], the fleet last."""
+    """H(t) = (t / scale) ** shape. Arrays are (part numbers + 1, causes), the fleet last."""
 
     part_numbers: list[str]
     causes: list[str]
@@ -38,8 +40,22 @@ class WeibullTable(SurvivalModel):
 
 @dataclass(kw_only=True)
 class Weibull(Model):
+    stops_early: ClassVar[bool] = False
+
     def fit(self, data: Split) -> WeibullTable:
-        return fit_weibull(data.train.lives)
+        return fit_weibull(after_run_in(data.train.lives) if data.fleet else data.train.lives)
+
+
+def after_run_in(lives: pd.DataFrame) -> pd.DataFrame:
+    """The lives as watched from the end of a short run-in.
+
+    A few failures on fitting would flatten the steepest wear-out, and a part that is in service is
+    past them. As late entry, leaving them out biases nothing that follows.
+    """
+    removal_ages = lives["exit"].where((lives["cause"] != "") & (lives["exit"] > 0))
+    run_in = RUN_IN * removal_ages.groupby(lives["part_number"]).transform("median").fillna(0)
+    later = lives.assign(entry=np.maximum(lives["entry"], run_in))[lives["exit"] > run_in]
+    return later if (later["cause"] != "").any() else lives
 
 
 def fit_weibull(lives: pd.DataFrame) -> WeibullTable:
@@ -61,10 +77,12 @@ def fit_weibull(lives: pd.DataFrame) -> WeibullTable:
 
     exposure = np.stack([totals(exit_**shape - entry**shape) for shape in SHAPES], axis=1)
     share_of_fleet = totals(exit_ - entry) / (exit_ - entry).sum()
-    shapes, scales = [], []
+    shapes = []
+    scales = []
     for cause in causes:
         removed = (lives["cause"] == cause).to_numpy(float)
-        count, log_times = totals(removed), totals(removed * np.log(exit_))
+        count = totals(removed)
+        log_times = totals(removed * np.log(exit_))
         likelihood = count[:, None] * np.log(SHAPES / exposure) + np.outer(log_times, SHAPES - 1)
         fleet_shape = SHAPES[(likelihood[-1] + _shape_prior(1.0)).argmax()]
         best = (likelihood + _shape_prior(fleet_shape)).argmax(1)

@@ -20,7 +20,8 @@ class Features:
 
     @classmethod
     def fit(cls, rows: pd.DataFrame, columns: list[str]) -> "Features":
-        numbers, levels = {}, {}
+        numbers = {}
+        levels = {}
         for name in columns:
             values = rows[name]
             if not pd.api.types.is_numeric_dtype(values):

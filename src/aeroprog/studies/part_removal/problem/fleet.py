@@ -112,6 +112,15 @@ def usage_of(fleet: Fleet, measure: str) -> Usage | None:
     return monthly or finished_usage(fleet.installations, measure)
 
 
+def flying_plan(fleet: Fleet, date: pd.Timestamp) -> Usage | None:
+    """The hours with the utilisation after `date` read as the plan, if there is any."""
+    months = fleet.utilisation
+    # A table that stops in the current month holds the hours to date, and no plan.
+    if months is None or months["month"].max() < date:
+        return None
+    return monthly_usage(months, "hours")
+
+
 def monthly_usage(months: pd.DataFrame | None, measure: str) -> Usage | None:
     """A month without a value counts at the aircraft's mean rate."""
     if months is None or not months[measure].gt(0).any():

@@ -1,7 +1,5 @@
 """Two views of the records on a date: lives so far, and the parts then in service."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -13,6 +11,7 @@ from aeroprog.studies.part_removal.problem.fleet import (
     Fleet,
     Usage,
     calendar_days,
+    flying_plan,
     usage_of,
 )
 
@@ -83,11 +82,9 @@ def in_service(
     rows = _with_usage(known, clock, unit)
     rows = rows[rows["removed"].isna()]
     rows = with_totals(rows, (date - rows["installed"]) / DAY)
-    months = fleet.utilisation
     plan = clock
-    # A table that stops in the current month holds the hours to date, and no plan.
-    if planned and months is not None and months["month"].max() >= date:
-        plan = _clock(replace(known, utilisation=months), unit)
+    if planned and unit == "hours":
+        plan = flying_plan(fleet, date) or clock
     ahead = {
         f"ahead_{name}": plan.between(rows["asset"], date, date + days * DAY)
         for name, days in horizons.items()

@@ -104,16 +104,9 @@ def forecast_split(
     cuts = _cuts(fleet, horizon, test_start)
     unit = snapshots.clock_unit(fleet.known_at(cuts.validation_start))
 
-    def parts(start: pd.Timestamp, end: pd.Timestamp) -> pd.DataFrame:
-        dates = _dates(start, end, horizon)
-        # Without a utilisation table, hours are unknown until the first part has come off.
-        timed = [date for date in dates if snapshots.has_clock(fleet.known_at(date), unit)]
-        listed = [snapshots.in_service(fleet, date, unit, horizons) for date in timed or dates]
-        labelled = [snapshots.with_outcomes(rows, fleet, horizons) for rows in listed]
-        return pd.concat(labelled, ignore_index=True)
-
     def sample(start: pd.Timestamp, end: pd.Timestamp) -> Sample:
-        return Sample(parts(start, end), snapshots.lives(replace(fleet, start=start), end, unit))
+        parts = _labelled_parts(fleet, start, end, unit, horizons)
+        return Sample(parts, snapshots.lives(replace(fleet, start=start), end, unit))
 
     if cuts.validation_start + horizon <= cuts.test_start:
         train = sample(fleet.start, cuts.validation_start)
@@ -128,8 +121,23 @@ def forecast_split(
         current_features=snapshots.current_features(fleet),
         values=TrainingValues.of(known),
     )
-    test = parts(cuts.test_start, fleet.end)
+    test = _labelled_parts(fleet, cuts.test_start, fleet.end, unit, horizons)
     return Split(task=task, train=train, validation=validation, test=test, fleet=fleet)
+
+
+def all_records(split: Split, seed: int) -> tuple[Split, Split]:
+    """A forecast's whole period, for the final fit: as training data alone, and parted as usual."""
+    fleet = split.fleet
+    assert fleet
+    task = replace(split.task, values=TrainingValues.of(fleet))
+    horizon = max(task.horizons.values()) * DAY
+    # The dates count back from the end, so that the latest outcomes are among the labels.
+    first = fleet.start + (fleet.end - fleet.start) % horizon
+    parts = _labelled_parts(fleet, first, fleet.end, task.unit, task.horizons)
+    whole = Sample(parts, snapshots.lives(fleet, fleet.end, task.unit))
+    train, validation = _hold_out(whole, seed)
+    parted = replace(split, task=task, train=train, validation=validation)
+    return replace(parted, train=whole), parted
 
 
 def paper_split(fleet: Fleet, horizons: dict[str, float], seed: int) -> Split:
@@ -192,6 +200,17 @@ def _cuts(fleet: Fleet, horizon: pd.Timedelta, test_start: pd.Timestamp | None) 
             "dataset.records_start if removals were recorded from an earlier date."
         )
     return cuts
+
+
+def _labelled_parts(
+    fleet: Fleet, start: pd.Timestamp, end: pd.Timestamp, unit: str, horizons: dict[str, float]
+) -> pd.DataFrame:
+    dates = _dates(start, end, max(horizons.values()) * DAY)
+    # Without a utilisation table, hours are unknown until the first part has come off.
+    timed = [date for date in dates if snapshots.has_clock(fleet.known_at(date), unit)]
+    listed = [snapshots.in_service(fleet, date, unit, horizons) for date in timed or dates]
+    labelled = [snapshots.with_outcomes(rows, fleet, horizons) for rows in listed]
+    return pd.concat(labelled, ignore_index=True)
 
 
 def _dates(start: pd.Timestamp, end: pd.Timestamp, horizon: pd.Timedelta) -> list[pd.Timestamp]:

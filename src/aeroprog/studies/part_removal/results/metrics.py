@@ -5,18 +5,21 @@ import warnings
 import numpy as np
 import pandas as pd
 
+from aeroprog.core.study import Described
 from aeroprog.evaluation.ranking import mean_ranking_draws, ranking
 from aeroprog.studies.part_removal.results.predictions import (
+    CURVE_ROWS,
     at_horizon,
     curve_columns,
     curve_grid,
     horizons_of,
-    spares_of,
+    spares_backtest,
 )
+from aeroprog.studies.part_removal.spares.scores import distribution_scores, plan_scores
 
 PAPER_THRESHOLDS = (0.10, 0.25, 0.50)
 SCORES = ["f1", "accuracy", "precision", "recall"]
-BUSY_PERIOD = 10  # expected removals; an interval on fewer is too coarse to test
+WRONG_LEVEL = 1.25  # the factor by which the risks' sum may miss the removals without a caution
 
 
 def metrics(table: pd.DataFrame) -> dict[str, float]:
@@ -36,12 +39,47 @@ def metrics(table: pd.DataFrame) -> dict[str, float]:
     }
     if "reconstruction_error" in table:
         values["reconstruction_mse"] = table["reconstruction_error"].mean()
+    backtest = spares_backtest(table)
     for horizon in horizons_of(table):
         scores = _risk_metrics(at_horizon(table, horizon).dropna(subset="label"))
-        if f"stock_{horizon}" in table:
-            scores |= spares_metrics(spares_of(table, horizon))
+        if horizon in backtest:
+            scores |= plan_scores(backtest[horizon]) | distribution_scores(backtest[horizon])
         values |= {f"{horizon}/{name}": value for name, value in scores.items()}
     return {str(name): float(value) for name, value in values.items() if np.isfinite(value)}
+
+
+def described(table: pd.DataFrame) -> dict[str, Described]:
+    known = table.dropna(subset="label")
+    rows = f"{len(known):,} test rows, of which {known['label'].sum():,.0f} came off"
+    return {
+        "auc": Described(
+            "AUC",
+            "how often a part that came off had a higher risk than one of the same part number "
+            f"that stayed, as a mean over part numbers, on {rows}. Chance gives 0.5.",
+        ),
+        "f1": Described(
+            "F1", "the balance of right alerts and caught removals, on those rows together."
+        ),
+        "c_td": Described(
+            "concordance",
+            "how often the part that came off first had the higher risk at that time, across part "
+            f"numbers, on at most {CURVE_ROWS:,} test rows. Only survival models have it.",
+        ),
+    }
+
+
+def cautions(table: pd.DataFrame) -> list[str]:
+    """Whether the risks were far too high or too low, which no ranking score shows."""
+    known = table.dropna(subset="label")
+    expected = known["risk"].sum()
+    actual = known["label"].sum()
+    is_chance = abs(expected - actual) < 3 * np.sqrt(expected + 1)
+    if is_chance or 1 / WRONG_LEVEL < actual / max(expected, 1) < WRONG_LEVEL:
+        return []
+    return [
+        f"On the test rows the risks added up to {expected:,.0f} removals, and {actual:,.0f} "
+        "followed. Use them to order the parts, and take counts from the spares plan."
+    ]
 
 
 def mean_auc(rows: pd.DataFrame) -> float:
@@ -73,26 +111,6 @@ def alert_scores(rows: pd.DataFrame, alert: pd.Series) -> pd.DataFrame:
     )
 
 
-def spares_metrics(periods: pd.DataFrame, plans: int | None = None) -> dict[str, float]:
-    """Demand over actual removals, the interval's coverage, and each plan's service and units.
-
-    Units are a mean over `plans`: by default, one for each date.
-    """
-    busy = periods[periods["expected"] >= BUSY_PERIOD]
-    actual = periods["actual"].sum() or np.nan
-    values = {
-        "coverage": busy["actual"].between(busy["low"], busy["high"]).mean(),
-        "busy_periods": len(busy),
-    }
-    for plan in ("", "last_year_"):
-        values[f"{plan}demand_ratio"] = periods[f"{plan}expected"].sum() / actual
-        values[f"{plan}service_level"] = periods[f"{plan}served"].sum() / actual
-        values[f"{plan}units"] = periods[f"{plan}stock"].sum() / (
-            plans or periods["as_of"].nunique()
-        )
-    return values
-
-
 def survival_metrics(table: pd.DataFrame) -> dict[str, float]:
     """pycox's adjusted Antolini concordance by cause, and its Brier score for any removal."""
     columns = curve_columns(table)
@@ -101,7 +119,8 @@ def survival_metrics(table: pd.DataFrame) -> dict[str, float]:
     from pycox.evaluation import EvalSurv
 
     rows = table.dropna(subset=columns)
-    grid, duration = curve_grid(rows), rows["duration"].to_numpy(float)
+    grid = curve_grid(rows)
+    duration = rows["duration"].to_numpy(float)
     incidence = {
         name.removeprefix("incidence_"): np.stack(list(rows[name]), 1).astype(float)
         for name in columns
@@ -129,7 +148,8 @@ def survival_metrics(table: pd.DataFrame) -> dict[str, float]:
 
 
 def _auc_by_part_number(rows: pd.DataFrame) -> pd.Series:
-    label, risk = rows["label"].to_numpy(), rows["risk"].to_numpy()
+    label = rows["label"].to_numpy()
+    risk = rows["risk"].to_numpy()
     groups = rows.groupby("part_number").indices
     return pd.Series(
         {name: ranking(label[i], risk[i])[1] for name, i in groups.items()}, dtype=float

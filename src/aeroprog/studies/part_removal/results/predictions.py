@@ -1,26 +1,24 @@
 """The table of test predictions, which holds all that the metrics need."""
 
+import io
+
 import numpy as np
 import pandas as pd
 
 from aeroprog.studies.part_removal.fitted import Fitted, Trained
-from aeroprog.studies.part_removal.problem.splits import Split
-from aeroprog.studies.part_removal.spares import backtest
+from aeroprog.studies.part_removal.prepared import Prepared
 
 RARE_REMOVALS = 100  # the paper's line between rare and common part numbers
-# Concordance compares every pair, so it is taken on a sample of a larger test set.
-CURVE_ROWS, CURVE_POINTS = 6000, 100
-PERIOD = ["as_of", "part_number"]
-SPARES = ["expected", "low", "high", "actual", "stock", "served"]
-SPARES += ["last_year_expected", "last_year_stock", "last_year_served"]
+CURVE_ROWS = 6000  # concordance compares every pair, so a larger test set is sampled
+CURVE_POINTS = 100
+PART_COLUMNS = ["part_number", "serial", "asset", "as_of", "risk", "alert", "duration", "cause"]
+BACKTEST = "spares_backtest"
 
 
-def table(fitted: Fitted, data: Split) -> pd.DataFrame:
+def table(fitted: Fitted, data: Prepared) -> pd.DataFrame:
     """A row for each test part and date. `label` is empty where the outcome is unknown."""
     parts = fitted.score(data.test)
-    table = parts[
-        ["part_number", "serial", "asset", "as_of", "risk", "alert", "duration", "cause"]
-    ].assign(
+    table = parts[PART_COLUMNS].assign(
         label=parts[f"label_{data.task.headline}"],
         rare=parts["part_number"].map(fitted.removals).fillna(0) < RARE_REMOVALS,
     )
@@ -29,17 +27,23 @@ def table(fitted: Fitted, data: Split) -> pd.DataFrame:
         table[f"risk_{name}"] = fitted.score(advanced)["risk"] if len(advanced) else np.nan
     table = table.join(_curves(fitted.model, parts))
     table = table.assign(**fitted.model.extra_columns(parts))
-    if fitted.planner and data.fleet:
-        horizons = data.task.horizons
-        table = table.join(
-            parts[[f"{kind}_{name}" for name in horizons for kind in ("label", "risk")]]
-        )
-        plan = fitted.planner.plan(parts, horizons, data.fleet.policy)
-        tested = backtest(plan, data.fleet).pivot(index=PERIOD, columns="horizon", values=SPARES)
-        table = table.join(
-            tested.set_axis([f"{a}_{b}" for a, b in tested.columns], axis=1), on=PERIOD
-        )
-    return table.reset_index(drop=True)
+    if data.fleet:
+        names = [f"{kind}_{name}" for name in data.task.horizons for kind in ("label", "risk")]
+        table = table.join(parts[names])
+    table = table.reset_index(drop=True)
+    if len(data.spares_backtest):
+        # Its rows are other dates and part numbers, so it travels in the file's metadata.
+        table.attrs[BACKTEST] = data.spares_backtest.to_csv(index=False)
+    return table
+
+
+def spares_backtest(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """By horizon, a row for each quarterly date and part number. Only a forecast has any."""
+    if BACKTEST not in table.attrs:
+        return {}
+    text = io.StringIO(table.attrs[BACKTEST])
+    rows = pd.read_csv(text, converters={"part_number": str}, parse_dates=["as_of"])
+    return {str(name): periods for name, periods in rows.groupby("horizon", sort=False)}
 
 
 def horizons_of(table: pd.DataFrame) -> list[str]:
@@ -54,12 +58,6 @@ def at_horizon(table: pd.DataFrame, horizon: str) -> pd.DataFrame:
 def curve_columns(table: pd.DataFrame) -> list[str]:
     """Only a survival model has any."""
     return [name for name in table.columns if name.startswith("incidence_")]
-
-
-def spares_of(table: pd.DataFrame, horizon: str) -> pd.DataFrame:
-    """The back-test of the spares plan: a row for each date and part number."""
-    names = {f"{name}_{horizon}": name for name in SPARES}
-    return table[[*PERIOD, *names]].drop_duplicates(PERIOD).rename(columns=names)
 
 
 def curve_grid(rows: pd.DataFrame) -> np.ndarray:

@@ -6,24 +6,21 @@ import numpy as np
 import pandas as pd
 
 from aeroprog.evaluation.thresholds import threshold_curve
-from aeroprog.reporting.page import Section
+from aeroprog.reporting.page import Section, percent
 from aeroprog.reporting.sections import threshold_section
 from aeroprog.settings import Threshold
 from aeroprog.studies.part_removal.fitted import Fitted, Trained
-from aeroprog.studies.part_removal.problem.fleet import Policy
-from aeroprog.studies.part_removal.problem.splits import Split
+from aeroprog.studies.part_removal.prepared import Prepared
 from aeroprog.studies.part_removal.results import figures
 from aeroprog.studies.part_removal.results.metrics import (
-    BUSY_PERIOD,
     PAPER_THRESHOLDS,
     alert_scores,
-    spares_metrics,
 )
+from aeroprog.studies.part_removal.results.plan_page import backtest_section
 from aeroprog.studies.part_removal.results.predictions import (
     at_horizon,
     curve_columns,
     horizons_of,
-    spares_of,
 )
 
 SHUFFLED_ROWS = 4000
@@ -31,7 +28,7 @@ SHUFFLED_ROWS = 4000
 
 def sections(
     fitted: Fitted,
-    data: Split,
+    data: Prepared,
     table: pd.DataFrame,
     baselines: Mapping[str, pd.DataFrame],
     rule: Threshold,
@@ -40,7 +37,9 @@ def sections(
         name: rows.dropna(subset="label")
         for name, rows in {"this model": table, **baselines}.items()
     }
-    page = [_spares(table, data.fleet.policy)] if data.fleet else []
+    page = []
+    if data.fleet:
+        page.append(backtest_section(data.spares_backtest, data.fleet.policy, with_figure=True))
     page.append(
         Section(
             "Predicted against actual counts",
@@ -54,7 +53,7 @@ def sections(
     curve = threshold_curve(own["label"].to_numpy(), own["risk"].to_numpy())
     page.append(threshold_section({"": curve}, {"": fitted.threshold}, rule))
     if len(fitted.removals) > 1:
-        page.extend(_across_part_numbers(fitted, table, models, rule))
+        page.extend(_across_part_numbers(fitted, table, models))
     if curve_columns(table):
         text = "Training lives. The band holds 80% of the model's curves for single parts."
         curves = figures.survival_curves(fitted.model, data.train.lives, data.task.unit)
@@ -64,35 +63,8 @@ def sections(
     return page
 
 
-def _spares(table: pd.DataFrame, policy: Policy) -> Section:
-    periods = {horizon: spares_of(table, horizon) for horizon in horizons_of(table)}
-    rows = []
-    for horizon, tested in periods.items():
-        scores = spares_metrics(tested)
-        for plan, prefix in {"this model": "", "last year's demand": "last_year_"}.items():
-            rows.append(
-                {
-                    "horizon": horizon.replace("_", " "),
-                    "plan": plan,
-                    "expected / actual": scores[f"{prefix}demand_ratio"],
-                    "90% interval covers": None if prefix else scores["coverage"],
-                    "service level": scores[f"{prefix}service_level"],
-                    "units held": round(scores[f"{prefix}units"]),
-                }
-            )
-    return Section(
-        "Back-test of the spares plan",
-        f"Each plan aims to have a spare on the shelf for {policy.service_level:.0%} of removals, "
-        f"with repairs taking {policy.turnaround_days:g} days. It was made on "
-        f"{table['as_of'].nunique()} test dates from what was known then. Coverage counts the "
-        f"part-number periods that expect {BUSY_PERIOD} removals or more.",
-        pd.DataFrame(rows),
-        figures.backtest(periods),
-    )
-
-
 def _across_part_numbers(
-    fitted: Fitted, table: pd.DataFrame, models: Mapping[str, pd.DataFrame], rule: Threshold
+    fitted: Fitted, table: pd.DataFrame, models: Mapping[str, pd.DataFrame]
 ) -> Iterator[Section]:
     chosen = {
         name.replace("_", "\n").replace(" ", "\n"): alert_scores(rows, rows["alert"])
@@ -112,7 +84,7 @@ def _across_part_numbers(
     }
     yield Section(
         "Scores across part numbers",
-        f"Each model at its own threshold ({rule.name}; {fitted.threshold:.3f} for this one).",
+        f"Each model at its own threshold ({percent(fitted.threshold)} for this one).",
         figures.score_boxes("scores_by_model", {"": chosen}),
         "This model at the paper's three thresholds.",
         figures.score_boxes("scores_by_threshold", by_threshold),
@@ -120,7 +92,7 @@ def _across_part_numbers(
     yield Section("Records per part number", figures.records_per_part_number(fitted.removals))
 
 
-def _importances(model: Trained, data: Split) -> Section:
+def _importances(model: Trained, data: Prepared) -> Section:
     """The paper's impurity ranks units of the code, so the features are also shuffled in turn."""
     label = f"label_{data.task.headline}"
     rows = data.validation.parts.dropna(subset=label)

@@ -9,10 +9,12 @@ import pandas as pd
 from aeroprog.core.outcome import Outcome
 from aeroprog.core.sweep import Summary, Sweep, by_settings
 from aeroprog.evaluation.intervals import Interval, over_seeds
-from aeroprog.reporting.page import Section
+from aeroprog.reporting.page import Section, percent
 from aeroprog.reporting.plots import panels
-from aeroprog.studies.part_removal.results.metrics import PAPER_THRESHOLDS, SCORES, spares_metrics
-from aeroprog.studies.part_removal.results.predictions import horizons_of, spares_of
+from aeroprog.studies.part_removal.results.metrics import PAPER_THRESHOLDS, SCORES
+from aeroprog.studies.part_removal.results.plan_page import in_words
+from aeroprog.studies.part_removal.results.predictions import spares_backtest
+from aeroprog.studies.part_removal.spares.scores import plan_scores
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -101,20 +103,31 @@ class SparesSweep(Sweep):
     def summarise(self, outcomes: list[Outcome]) -> Summary:
         rows = []
         for labels, group in by_settings(outcomes):
-            tables = [outcome.predictions() for outcome in group]
-            for horizon in horizons_of(tables[0]):
-                if f"stock_{horizon}" in tables[0]:
-                    periods = pd.concat([spares_of(table, horizon) for table in tables])
-                    rows.append(
-                        labels
-                        | {"horizon": horizon}
-                        | spares_metrics(
-                            periods, plans=sum(table["as_of"].nunique() for table in tables)
-                        )
-                    )
+            backtests = [spares_backtest(outcome.predictions()) for outcome in group]
+            for horizon in backtests[0]:
+                fleets = [backtest[horizon] for backtest in backtests]
+                plans = sum(periods["as_of"].nunique() for periods in fleets)
+                rows.append(labels | {"horizon": horizon} | plan_scores(pd.concat(fleets), plans))
+        if not rows:
+            return super().summarise(outcomes)
         table = pd.DataFrame(rows)
-        overall = super().summarise(outcomes).sections
-        return Summary(table, [Section("Spares plan, pooled over seeds", table), *overall])
+        settings = list(table.columns[: list(table.columns).index("horizon")])
+        shown = {
+            "horizon": table["horizon"].map(in_words),
+            "expected / actual": table["demand_ratio"],
+            "error / last year's": table["error_ratio"],
+            "90% range covered": table["coverage"].map(percent),
+            "service level": table["service_level"].map(percent),
+            "last year's rule, same units": table["same_units_service_level"].map(percent),
+            "units held": table["units"].round(),
+        }
+        section = Section("Spares plan, pooled over seeds", table[settings].assign(**shown))
+        last = table.iloc[-1]
+        finding = (
+            f"Over {in_words(last['horizon'])}, the plan has {last['error_ratio']:.2f} of the "
+            f"error of last year's count, and serves {percent(last['service_level'])} of removals."
+        )
+        return Summary(table, [section], finding=finding)
 
 
 def _intervals(

@@ -1,0 +1,1 @@
+"""The spares plan: records --> history --> candidates --> blend --> spread --> stock."""
