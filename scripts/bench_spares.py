@@ -70,6 +70,7 @@ def row(name: str, periods: pd.DataFrame) -> str:
         name,
         str(periods["as_of"].nunique()),
         f"{scores['error_ratio']:.3f}",
+        f"{scores['median_error_ratio']:.3f}",
         f"{scores['rps'] / scores['last_year_rps']:.2f}",
         f"{scores['demand_ratio']:.2f}",
         f"{percent(scores['coverage'])} of {scores['busy_periods']:,}",
@@ -84,11 +85,11 @@ def row(name: str, periods: pd.DataFrame) -> str:
 
 if __name__ == "__main__":
     print(
-        "| records | dates | error / last year's | distribution's error / last year's "
+        "| records | dates | error of `expected` | of `median` | of the distribution "
         "| expected / actual | 90% range covers, busy | covers, all | service "
         "| last year's rule, same units | units | last year's rule at 95% |"
     )
-    print("| --- " * 11 + "|")
+    print("| --- " * 12 + "|")
     tested = []
     for name, overrides in real_sets().items():
         tested.append(backtest(fleet_of(overrides), "--earlier" in sys.argv))

@@ -20,7 +20,7 @@ from aeroprog.studies.part_removal.spares.shortfall import with_shortfall
 
 PART_COLUMNS = ["part_number", "serial", "asset", "installed", "as_of", "age", "status", "alert"]
 PLAN_COLUMNS = ["as_of", "part_number", "horizon", "installed", "unknown"]
-PLAN_COLUMNS += ["expected", "low", "high", "stock", "last_year"]
+PLAN_COLUMNS += ["expected", "low", "high", "stock", "last_year", "median"]
 TESTED_DAYS = 2 * YEAR_DAYS  # the span of the dates whose plans the page back-tests
 
 

@@ -1,8 +1,8 @@
 """Walk through the records a quarter at a time, and learn from each forecast as it comes due.
 
-On every date, the candidates are weighed by their log scores so far, and the blend's spread is the
-one that best explains its own errors so far. So every forecast of the walk is one that could have
-been made on its day, and the last one is the plan.
+On every date, the candidates are weighed by their log scores and absolute errors so far, and the
+blend's spread is the one that best explains its own errors so far. So every forecast of the walk is
+one that could have been made on its day, and the last one is the plan.
 """
 
 from dataclasses import dataclass, replace
@@ -21,6 +21,8 @@ WINDOWS = (3, 6, 9, 12)  # months; a forecast is scored as each of them closes
 MEMORY = 8  # quarters
 OWN_TRUST = 0.5
 FLEET_TRUST = 0.02
+LOG_SCORE_WEIGHT = 0.5
+ERROR_WEIGHT = 0.8
 SCORING_DRIFT = 0.05  # candidates are all scored with one spread, so that only their means compete
 # Each quarter adds two overlapping windows for each of four forecasts, where a total adds one.
 BRIEF_TRUST = 1 / 4
@@ -65,9 +67,7 @@ class _Forecaster:
     def learn(self, issued: _Issued, actual: np.ndarray) -> None:
         """`actual` (part numbers, months) is all that has followed that forecast so far."""
         months = actual.shape[1]
-        means = mean_to_score(issued.by_candidate[:, :, :months])
-        spread = replace(issued.implied, drift=issued.implied.drift + SCORING_DRIFT)
-        self.board.add(spread.log_score(actual.sum(axis=1), means) * issued.known)
+        self.board.add(_candidate_scores(issued, actual) * issued.known)
 
         forecast = issued.demand.monthly[:, :months]
         self.totals[months].learn(issued.implied, forecast, actual, issued.known)
@@ -89,3 +89,19 @@ class _Forecaster:
             brief_spread=self.brief.spread(implied),
         )
         return _Issued(demand, by_candidate, implied, self.history.known(month))
+
+
+def _candidate_scores(issued: _Issued, actual: np.ndarray) -> np.ndarray:
+    """(candidates, part numbers), where higher is better.
+
+    After one unforeseeable campaign, the log score alone would favour the highest candidate. The
+    absolute error alone would favour a forecast of 0 for every rare part number.
+    """
+    months = actual.shape[1]
+    total = actual.sum(axis=1)
+    means = mean_to_score(issued.by_candidate[:, :, :months])
+    spread = replace(issued.implied, drift=issued.implied.drift + SCORING_DRIFT)
+    # Errors count in standard deviations, taken midway between the blend and the outcome.
+    midway = (mean_to_score(issued.demand.monthly[:, :months]) + total + 1) / 2
+    errors = np.abs(total - means) / np.sqrt(spread.variance(midway))
+    return LOG_SCORE_WEIGHT * spread.log_score(total, means) - ERROR_WEIGHT * errors

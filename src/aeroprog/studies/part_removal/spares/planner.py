@@ -8,7 +8,7 @@ import pandas as pd
 from aeroprog.studies.part_removal.problem.fleet import DAY, Fleet, Usage
 from aeroprog.studies.part_removal.spares import blend, candidates, stock
 from aeroprog.studies.part_removal.spares.backtest import replay
-from aeroprog.studies.part_removal.spares.demand import Demand, interval
+from aeroprog.studies.part_removal.spares.demand import Demand, counts, interval
 from aeroprog.studies.part_removal.spares.history import MONTH_DAYS, history_of
 
 
@@ -63,6 +63,7 @@ class Planner:
                 "installed": history.installed(demand.month),
                 "expected": expected,
                 "variance": variance,
+                "median": counts(expected, variance).median().astype(int),
                 "low": low,
                 "high": high,
                 "stock": stock.stock_for(demand, days, self.store),

@@ -32,7 +32,9 @@ def plan_scores(periods: pd.DataFrame, plans: int | None = None) -> dict[str, fl
         values[f"{plan}service_level"] = periods[f"{plan}served"].sum() / total
         units = periods[f"{plan}stock"].sum()
         values[f"{plan}units"] = units / (plans or periods["as_of"].nunique())
-    values["error_ratio"] = values["demand_error"] / (values["last_year_demand_error"] or np.nan)
+    last_year_error = values["last_year_demand_error"] or np.nan
+    values["error_ratio"] = values["demand_error"] / last_year_error
+    values["median_error_ratio"] = (periods["median"] - actual).abs().mean() / last_year_error
     return values
 
 
