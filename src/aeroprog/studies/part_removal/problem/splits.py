@@ -136,6 +136,8 @@ def all_records(split: Split, seed: int) -> tuple[Split, Split]:
     parts = _labelled_parts(fleet, first, fleet.end, task.unit, task.horizons)
     whole = Sample(parts, snapshots.lives(fleet, fleet.end, task.unit))
     train, validation = _hold_out(whole, seed)
+    if (train.lives["cause"] == "").all():  # the only removals were held out
+        train = whole
     parted = replace(split, task=task, train=train, validation=validation)
     return replace(parted, train=whole), parted
 
