@@ -26,5 +26,7 @@ mlflow:
 
 hydra:
   output_subdir: null  # MLflow keeps the config
+  sweeper:
+    params: {}
   sweep:
     subdir: .

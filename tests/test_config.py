@@ -51,7 +51,8 @@ def composer():
         ("+experiment=bilstm_sorties dataset.path=fleet", "no setting 'dataset.path'"),
         ("+experiment=deephit_metabric horizon=3_months", "metabric does not read horizon"),
         ("hydra.job.chdir=true", "only hydra.mode, hydra.sweeper.params and the launcher's"),
-        ("hydra.launcher.n_jobs=2", "Only a sweep reads"),
+        ("output_dir=a,b", "share their output_dir"),
+        ("+trainer.lr=0.1", "Did you mean trainer.learning_rate"),
         ("trainer.lr=0.1", "Did you mean trainer.learning_rate"),
         ("trainer.max_epochs=3", "Did you mean trainer.epochs"),
         ("trainer.precison=16", "Did you mean trainer.precision"),
@@ -144,6 +145,7 @@ def test_an_experiments_hydra_block_is_honoured(tmp_path):
     assert composer.resolver.compose(plan.launcher).hydra.launcher.n_jobs == 1
     assert len(composer.plan(["+experiment=grid", "seed=5"]).jobs) == 2
     assert composer.plan(["+experiment=grid", "hydra.mode=RUN"]).sweep is None
+    assert len(composer.plan(['hydra.sweeper.params={seed:"0,1"}'], multirun=True).jobs) == 2
     with pytest.raises(UserError, match="this is a sweep of 6"):
         aeroprog.run("grid", config_dir=tmp_path)
 

@@ -47,4 +47,4 @@ def test_a_model_without_a_network_says_so():
 
 def test_every_argument_of_the_trainer_can_be_reached():
     arguments = set(inspect.signature(pl.Trainer).parameters)
-    assert arguments - PASSED_ON - OUR_WORD.keys() == {"accelerator"}
+    assert arguments - PASSED_ON - OUR_WORD.keys() == {"accelerator", "barebones"}

@@ -26,7 +26,7 @@ os.environ.setdefault("PYCOX_DATA_DIR", str(user_cache_path("aeroprog") / "pycox
 warnings.filterwarnings("ignore", category=SyntaxWarning, module=".*pycox")  # from Python 3.12
 # A server that goes down during a run is given up on in under 30 s, and not in 259.
 os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "3")
-os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "ERROR")
+os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "WARNING")
 os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
 os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
 

@@ -194,4 +194,5 @@ def _merged(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
 
 def _load_pyfunc(path: str) -> Pyfunc:
     """What `mlflow.pyfunc.load_model` calls. Saved models name it, so it stays here."""
-    return Pyfunc(Predictor.open(Path(path)).predict)
+    predictor = Predictor.open(Path(path))
+    return Pyfunc(predictor.predict, predictor.dataset.names_files)

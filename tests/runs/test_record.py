@@ -108,16 +108,16 @@ def test_a_model_that_cannot_be_saved_leaves_its_scores(tmp_path, output_dir, mo
 
 def test_a_sweep_names_its_winner_and_a_rerun_goes_on_under_the_same_parent(output_dir):
     words = [*QUICK, f"output_dir={output_dir}", "hydra.launcher.n_jobs=1", "mlflow.experiment=s"]
-    words += ["dataset.aircraft=20", "dataset.signal=0,8", "seed=0,1,2"]
+    words += ["dataset.aircraft=20", "dataset.signal=8", "model.windows=[900],[10]", "seed=0,1,2"]
     composer = Composer()
     first = run_sweep(composer, composer.plan(words, multirun=True))
     again = run_sweep(composer, composer.plan(words, multirun=True))
     assert again.run_id == first.run_id
-    assert "the winner is dataset.signal=8" in first.summary.finding
+    assert "the winner is model.windows=[10]" in first.summary.finding
     runs = list(Store(output_dir).search(experiment="s"))
     assert len({run.info.run_name[:13] for run in runs}) == len(runs) == 7
-    table = first.summary.table.set_index("dataset.signal")
-    assert runs[-1].data.metrics["best/test/ap"] == table.loc["8", "test/ap"].value
+    table = first.summary.table.set_index("model.windows")
+    assert runs[-1].data.metrics["best/test/ap"] == table.loc["[10]", "test/ap"].value
     assert all(0 <= score.low <= score.high <= 1 for score in table["test/ap"])
     page = again.report.read_text()
     assert all(f"/runs/{outcome.run_id}?" in page for outcome in first.outcomes)

@@ -6,6 +6,8 @@ import aeroprog
 from aeroprog.config.catalogue import ROOT
 from aeroprog.config.composer import Composer
 from aeroprog.config.overrides import experiment_file
+from aeroprog.config.record import Record, job_from_record
+from aeroprog.runs.build import build_dataset
 from aeroprog.runs.rerun import rerun
 from aeroprog.runs.tracking.store import Store
 from tests.case import STUDIES, case_of
@@ -33,8 +35,6 @@ def test_a_rerun_needs_no_yaml_file_to_be_unchanged(study, tmp_path, output_dir)
 
 
 def test_a_rerun_takes_overrides_and_says_that_the_data_changed(tmp_path, output_dir, monkeypatch):
-    from aeroprog.runs.build import build_dataset
-
     build_dataset(Composer().job(QUICK)).write(tmp_path / "fleet")
     monkeypatch.chdir(tmp_path)
     own = ["dataset=own_logs", "dataset.path=fleet", "report=false", f"output_dir={output_dir}"]
@@ -48,6 +48,33 @@ def test_a_rerun_takes_overrides_and_says_that_the_data_changed(tmp_path, output
     assert again.differences[0] == "Data: changed."
     with pytest.raises(aeroprog.UserError, match=r"no setting 'horizon\.lenght'"):
         rerun(first.run_id, ["horizon.lenght=3"], output_dir)
+
+
+@pytest.mark.parametrize(
+    ("first", "change"),
+    [
+        (["trainer=paper"], ["trainer=default"]),
+        (["model.negatives_per_positive=5"], ["trainer=paper"]),
+        (["trainer.epochs=2", "trainer.callbacks.keep._target_=a.B"], ["model=bgru"]),
+        (["trainer.callbacks.keep._target_=a.B"], ["trainer.callbacks.keep.save_top_k=2"]),
+        (["+experiment=deephit_mro", "model=weibull"], ["model=auto"]),
+    ],
+)
+def test_a_changed_rerun_is_the_job_that_run_would_make(first, change, tmp_path):
+    record = Record(job=Composer().job(first), working_dir=None, run_format=2)
+    expected = Composer().job([*first, *change])
+    assert job_from_record(record, change, tmp_path).identity == expected.identity
+
+
+def test_a_setting_that_was_added_to_a_yaml_file_later_does_not_reach_a_rerun(tmp_path):
+    (tmp_path / "dataset").mkdir()
+    option = tmp_path / "dataset" / "mine.yaml"
+    option.write_text("_target_: aeroprog.studies.upsampling.datasets.OwnSignals\n")
+    option.write_text(option.read_text() + "study: upsampling\nfactor: 4\n")
+    job = Composer(tmp_path).job(["+experiment=bilstm_sorties", "dataset=mine"])
+    option.write_text(option.read_text() + "decimal: comma\n")
+    again = job_from_record(Record(job=job, working_dir=None, run_format=2), [], tmp_path)
+    assert "decimal" not in again.settings["dataset"]
 
 
 def test_runs_of_format_1_can_be_rerun(tmp_path):

@@ -12,11 +12,13 @@ from pathlib import Path
 import mlflow.pyfunc
 import pandas as pd
 import pytest
+from mlflow.exceptions import MlflowException
 
 import aeroprog
 from aeroprog.config.composer import Composer
 from aeroprog.runs.build import build_dataset
 from tests.shell import QUICK, answers, free_port, wait_for
+from tests.stored import unpack
 
 pytestmark = pytest.mark.xdist_group("serving")
 DAY = "2013-06-30"
@@ -56,6 +58,26 @@ def test_params_choose_the_day(model, tables):
     answer = mlflow.pyfunc.load_model(model).predict(tables, params={"as_of": DAY})
     pd.testing.assert_frame_equal(answer, aeroprog.load(model).predict(tables, DAY))
     assert not answer.equals(aeroprog.load(model).predict(tables))
+
+
+def test_the_documented_request_is_answered(model, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "runs.md").read_text()
+    request = json.loads(page.partition("```json")[2].partition("```")[0])
+    monkeypatch.setenv("_MLFLOW_IS_IN_SERVING_ENVIRONMENT", "true")
+    answer = mlflow.pyfunc.load_model(model).predict(request["inputs"], request["params"])
+    assert set(answer.asset) == {"AC001"}
+
+
+def test_a_model_of_recordings_is_not_served(tmp_path, monkeypatch):
+    unpack("format_1/health_stage", tmp_path)
+    model = mlflow.pyfunc.load_model(tmp_path / "models" / "class_frequencies")
+    tables = {
+        name: pd.read_csv(tmp_path / "input" / f"{name}.csv") for name in ("flights", "removals")
+    }
+    monkeypatch.chdir(tmp_path / "input")
+    monkeypatch.setenv("_MLFLOW_IS_IN_SERVING_ENVIRONMENT", "true")
+    with pytest.raises(MlflowException, match="cannot be served"):
+        model.predict(tables)
 
 
 def test_mlflow_models_predict(model, tables, request_body, tmp_path):

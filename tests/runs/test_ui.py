@@ -48,6 +48,11 @@ def browser(page, address):
     return page
 
 
+def test_different_horizons_have_no_winner(sweep):
+    assert "winner" not in sweep.summary.finding
+    assert "answer different questions" in sweep.summary.finding
+
+
 def test_the_printed_address_shows_a_sweeps_runs_and_scores(browser, address, sweep):
     browser.goto(address)
     browser.get_by_text("#4 length=9 seed=1").wait_for()

@@ -67,7 +67,7 @@ def test_an_earlier_answer_is_replaced_whole_and_other_files_stay(earlier, store
     if earlier == "of today":
         shutil.rmtree(out)
         model.write(stored / "input", out)
-    (out / "notes.csv").write_text("a,b")
+    (out / "notes.csv").write_text("a,a_filled")
     gone, *kept = flights(stored)
     assert (out / gone.name).exists()
     gone.unlink()

@@ -43,6 +43,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments = parsers[command].parse_intermixed_args(words)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal lacks is no error
         sys.stdout.reconfigure(errors="backslashreplace")
+    os.environ["MLFLOW_LOGGING_LEVEL"] = "WARNING" if os.environ.get("AEROPROG_DEBUG") else "ERROR"
     # As exceptions, these mark the open runs KILLED on their way out.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _: sys.exit(128 + number))

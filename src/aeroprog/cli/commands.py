@@ -26,10 +26,13 @@ _GC_THRESHOLD = 100_000  # sweeping the libraries' millions of objects costs a j
 def run(arguments: Namespace) -> None:
     composer = _composer(arguments.config_dir)
     plan = _plan(composer, arguments, arguments.multirun)
+    launchers = [word for word in plan.launcher if not word.startswith("+experiment=")]
     if arguments.cfg or arguments.resolve:
         print(yaml.safe_dump_all([job.settings for job in plan.jobs], sort_keys=False), end="")
     elif plan.sweep:
         _run_sweep(composer, plan)
+    elif launchers:
+        raise UserError(f"Only a sweep reads {launchers[0]}. Remove it, or add -m.")
     else:
         from aeroprog.cli import terminal
 

@@ -63,8 +63,6 @@ class Composer:
             title = " ".join(word for word in words if not _is_place(word))
             sweep = {"_target_": PLAIN_SWEEP, "title": title or "sweep"}
         launchers = list(filter(launch_block.is_launchers, hydras))
-        if launchers and not sweep:
-            raise UserError(f"Only a sweep reads {launchers[0]}. Remove it, or add -m.")
         distinct = {job.identity: job for job in (each.job for each in resolved)}
         first = resolved[0].job.overrides
         experiment = self.resolver.choices([word for word in first if key_of(word) == "experiment"])
@@ -76,7 +74,7 @@ class _Expansion:
 
     def __init__(self, resolver: Resolver, hydras: list[str], multirun: bool) -> None:
         self.resolver = resolver
-        self.hydras = hydras
+        self.hydras = [launch_block.as_hydra_takes_it(word) for word in hydras]
         self.multirun = multirun
         self.swept: list[str] = []
 

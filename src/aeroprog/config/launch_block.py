@@ -31,6 +31,12 @@ def is_launchers(override: str) -> bool:
     return _is_under(_dotted(override), ("hydra.launcher",))
 
 
+def as_hydra_takes_it(override: str) -> str:
+    """The sweeper's parameters start empty, so Hydra sets one only when told to add it."""
+    is_parameter = _is_under(_dotted(override), ("hydra.sweeper.params",))
+    return f"++{override.lstrip('+')}" if is_parameter else override
+
+
 def check_override(override: str) -> None:
     if not _is_under(_dotted(override).removeprefix("hydra."), _HONOURED):
         raise UserError(f"{_WHAT_APPLIES} Remove {override}.")

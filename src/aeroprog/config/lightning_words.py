@@ -1,10 +1,10 @@
 """Lightning's names for trainer settings, known without the seconds that importing it takes."""
 
-# Arguments of `pl.Trainer` that the `trainer` group passes on as they are.
+# Arguments of `pl.Trainer` that the `trainer` group passes on as they are. `barebones` is not
+# among them, as it turns off the logging by which the best epoch is kept.
 PASSED_ON = frozenset(
     {
         "accumulate_grad_batches",
-        "barebones",
         "benchmark",
         "callbacks",
         "check_val_every_n_epoch",

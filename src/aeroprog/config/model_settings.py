@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Collection
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_cache_path
 
 from aeroprog.config.catalogue import DECLARATIONS, READ_BY_MODELS
-from aeroprog.config.lightning_words import PASSED_ON
-from aeroprog.core.job import Settings
+from aeroprog.config.lightning_words import OUR_WORD, PASSED_ON
+from aeroprog.core.job import Settings, flatten
 from aeroprog.errors import UserError, unknown
 from aeroprog.settings import General, Horizon, Schedule, Threshold, Tracking, check
 
@@ -30,14 +31,22 @@ def groups_read(config: Settings, model: Settings) -> list[str]:
     return [group for group in wanted if group not in ignored]
 
 
-def model_settings(config: Settings, model: Settings, changed: Collection[str] = ()) -> Settings:
-    """What one model's job reads. A schedule leaves the model's `changed` settings alone."""
+def without_implied(model: Settings, changed: Collection[str]) -> Settings:
+    """The model, with schedules that leave its `changed` settings alone."""
+    model = deepcopy(model)
+    for schedule in (model.get("schedules") or {}).values():
+        for name in changed:
+            schedule.get("model", {}).pop(name, None)
+    return model
+
+
+def model_settings(config: Settings, model: Settings) -> Settings:
+    """What one model's job reads."""
     groups = {"dataset": config["dataset"], "model": model}
     groups |= {group: config[group] for group in groups_read(config, model)}
     if "trainer" in groups:
         schedule = _schedule_of(model, config["trainer"]["name"])
-        implied = schedule.pop("model", {})
-        groups["model"] = model | {k: v for k, v in implied.items() if k not in changed}
+        groups["model"] = model | schedule.pop("model", {})
         groups["trainer"] = _trainer(schedule, config["trainer"])
     settings = _general(config)
     for group, values in groups.items():
@@ -69,7 +78,9 @@ def _general(config: Settings) -> Settings:
     settings = vars(check(General, given, ""))
     for place in ("output_dir", "data_dir"):
         settings[place] = str(Path(settings[place]).expanduser().resolve())
-    settings["mlflow"] = vars(check(Tracking, config.get("mlflow") or {}, "mlflow"))
+    tracking = dict(config.get("mlflow") or {})
+    tracking["tags"] = flatten(tracking.get("tags") or {})  # a tag's name may have dots
+    settings["mlflow"] = vars(check(Tracking, tracking, "mlflow"))
     return settings
 
 
@@ -81,6 +92,9 @@ def _schedule_of(model: Settings, name: str) -> Settings:
 def _trainer(schedule: Settings, trainer: Settings) -> Settings:
     """The trainer group over the model's schedule, with Lightning's own arguments set apart."""
     merged = schedule | {name: value for name, value in trainer.items() if value is not None}
+    for name in merged:
+        if name in OUR_WORD:
+            raise UserError(f"There is no trainer.{name}. Did you mean trainer.{OUR_WORD[name]}?")
     missing = [name for name in ("epochs", "batch_size", "learning_rate") if name not in merged]
     if missing:
         raise UserError(

@@ -59,6 +59,8 @@ def expand(overrides: Sequence[str], loader: ConfigLoader) -> list[list[str]]:
     for override in parsed:
         if override.is_interval_sweep():
             raise UserError(f"{override.input_line} has no end. List the values, or use range().")
+        if override.is_sweep_override() and override.key_or_group.partition(".")[0] in PLACES:
+            raise UserError(f"A sweep's jobs share their {override.key_or_group}. Give one value.")
         if override.is_sweep_override():
             count *= len(list(islice(override.sweep_iterator(), MAX_JOBS + 1)))
     if not 0 < count <= MAX_JOBS:
@@ -124,7 +126,7 @@ def experiment_file(overrides: Sequence[str], description: str) -> str:
 
 def _no_such_setting(key: str, config: dict[str, Any]) -> UserError:
     group, _, name = key.partition(".")
-    if group == "trainer" and name in OUR_WORD:
+    if group in ("trainer", "model") and name in OUR_WORD:
         return UserError(f"There is no setting '{key}'. Did you mean trainer.{OUR_WORD[name]}?")
     known = [k for k in flatten(config) if k.startswith(f"{group}.") and not _is_internal(k)]
     if group == "trainer":

@@ -2,16 +2,17 @@
 
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import MISSING, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from aeroprog.config.catalogue import DECLARATIONS, GROUPS, READ_BY_MODELS
 from aeroprog.config.overrides import choice, quoted
 from aeroprog.config.resolver import Resolver
-from aeroprog.core.job import Job, Settings, key_of
-from aeroprog.errors import UserError
+from aeroprog.core.job import Job, Options, Settings, key_of
+from aeroprog.errors import UserError, listing
 from aeroprog.settings import import_class
 
 _GENERAL = ("seed", "report", "refit")
@@ -32,35 +33,39 @@ def job_from_record(
 ) -> Job:
     """The recorded job, with `overrides` on top.
 
-    Each recorded group becomes an option file that wins over today's. Only a group that an
-    override chooses anew, and the baselines, come from today's files.
+    Each recorded option becomes a file that wins over today's. Only a group that an override
+    chooses anew, and the baselines, come from today's files.
     """
     old = record.job
-    chosen_anew = set(map(key_of, overrides))
-    if "experiment" in chosen_anew or "sweep" in chosen_anew:
+    keys = set(map(key_of, overrides))
+    chosen_anew = keys & set(GROUPS)
+    if chosen_anew & {"experiment", "sweep"}:
         raise UserError("rerun takes its experiment from the run. Use `aeroprog run` for another.")
     folders = [config_dir] if config_dir else [f for f in old.config_dirs if Path(f).is_dir()]
+    today = Resolver(*folders)
+    options = _options_of_format_1(old, today) if record.run_format == 1 else old.options
     words = [quoted("output_dir", output_dir), *_general_overrides(old)]
     with tempfile.TemporaryDirectory() as scratch:
-        writer = _OptionWriter(record, Resolver(*folders), Path(scratch), chosen_anew)
-        writer.write_all()
-        choices = [choice(group, name) for group, name in old.choices.items()]
-        if chosen_anew & {"model", "trainer"}:  # the schedule is then today's, with the user's part
-            choices += [word for word in old.overrides if key_of(word).startswith("trainer.")]
-        resolved = Resolver(scratch, *folders).resolve(_merged([*words, *choices], overrides))
-    refused = sorted(chosen_anew & resolved.unread.keys())
+        for group in options.keys() - chosen_anew:
+            words.append(choice(group, next(iter(options[group]))))
+            for name, values in options[group].items():
+                current = _brought_up_to_date(record, group, values, _todays(today, group, name))
+                _write_option(Path(scratch) / group / f"{name}.yaml", current)
+        words = [word for word in words if key_of(word) not in keys]
+        resolved = Resolver(scratch, *folders).resolve([*words, *overrides])
+    refused = sorted(keys & resolved.unread.keys())
     if refused:
         raise resolved.unread[refused[0]]
     job = resolved.job
-    job.overrides = _merged(old.overrides, overrides)
+    still_true = [word for word in old.overrides if not {key_of(word), _group_of(word)} & keys]
+    job.overrides = [*still_true, *overrides]
     job.config_dirs = [str(Path(folder).resolve()) for folder in folders]
     job.trial = old.trial
     return job
 
 
-def _merged(earlier: Sequence[str], later: Sequence[str]) -> list[str]:
-    replaced = set(map(key_of, later))
-    return [*(word for word in earlier if key_of(word) not in replaced), *later]
+def _group_of(override: str) -> str:
+    return key_of(override).partition(".")[0]
 
 
 def _general_overrides(job: Job) -> list[str]:
@@ -70,95 +75,84 @@ def _general_overrides(job: Job) -> list[str]:
     return words
 
 
-@dataclass
-class _OptionWriter:
-    record: Record
-    today: Resolver
-    folder: Path
-    chosen_anew: set[str]
-
-    def write_all(self) -> None:
-        job = self.record.job
-        for group, name in job.choices.items():
-            if group in self.chosen_anew:
-                continue
-            if group == "dataset":
-                self._write(group, name, self._dataset(name))
-            elif group == "model":
-                self._write(group, name, self._model(name, job.settings))
-                for candidate, settings in job.candidates.items():
-                    self._write(group, candidate, self._model(candidate, settings))
-            elif group == "trainer":
-                self._write(group, name, self._trainer(name))
-            else:
-                self._write(group, name, self._current(group, name, job.settings[group]))
-
-    def _dataset(self, name: str) -> Settings:
-        job = self.record.job
-        values = self._current("dataset", name, job.settings["dataset"])
-        if values.get("path") and self.record.working_dir:
-            values["path"] = str(Path(self.record.working_dir) / Path(values["path"]).expanduser())
-        return values | {"study": job.study}
-
-    def _model(self, name: str, settings: Settings) -> Settings:
-        if name == "auto":
-            return settings["model"]
-        job = self.record.job
-        values = self._current("model", name, settings["model"])
-        values["study"] = job.study
-        values["reads"] = [
-            g for g in job.choices if g in settings and g not in ("dataset", "model")
-        ]
-        if "trainer" in settings and "trainer" not in self.chosen_anew:
-            if self.record.run_format == 1:
-                values |= self._implied_in_format_1(name, values, settings["trainer"]["name"])
-            values["schedules"] = {"default": _flat_trainer(settings["trainer"])}
-        return values
-
-    def _implied_in_format_1(self, name: str, values: Settings, trainer: str) -> Settings:
-        """Format 1 recorded a model's own values even where trainer=paper replaced them."""
-        implied = values.get("schedules", {}).get(trainer, {}).get("model", {})
-        usual = self._todays("model", name)
-        return {k: v for k, v in implied.items() if values.get(k) in (None, usual.get(k))}
-
-    def _trainer(self, name: str) -> Settings:
-        """Only the name: the recorded values are in each model's schedule."""
-        if "model" in self.chosen_anew and self._todays("trainer", name):
-            return self._todays("trainer", name)
-        recorded = self.record.job.settings["trainer"]
-        return dict.fromkeys(self._todays("trainer", "default")) | {"name": recorded["name"]}
-
-    def _current(self, group: str, name: str, recorded: Any) -> Any:
-        """The recorded values. Today's option adds the settings that are newer than the run."""
-        if not isinstance(recorded, dict):
-            return recorded
-        todays = self._todays(group, name)
-        values = todays | recorded
-        if str(values.get("_target_")).startswith("aeroprog."):
-            kind = import_class(values["_target_"], group, follow_moves=True)
-            values["_target_"] = f"{kind.__module__}.{kind.__qualname__}"
-            accepted = {"_target_", *(setting.name for setting in fields(kind))}
-            for setting in sorted(recorded.keys() - accepted):
-                self.record.remarks.append(f"{group}.{setting} is no longer a setting.")
-                del values[setting]
-        return values
-
-    def _todays(self, group: str, name: str) -> Settings:
-        try:
-            return self.today.option(group, name) if name in self.today.catalogue[group] else {}
-        except UserError:  # a file that no longer composes cannot stop a rerun
-            return {}
-
-    def _write(self, group: str, name: str, values: Any) -> None:
-        if isinstance(values, dict):
-            text = yaml.safe_dump(values, sort_keys=False)
-        else:
-            text = "# @package _global_\n" + yaml.safe_dump({group: values})
-        path = self.folder / group / f"{name}.yaml"
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(text.replace("${", r"\${"), encoding="utf-8")
+def _brought_up_to_date(record: Record, group: str, recorded: Any, todays: Any) -> Any:
+    """A recorded option, for a class that may have moved, and gained or lost settings."""
+    if group not in ("dataset", "model") or "_target_" not in recorded:
+        return recorded
+    values = dict(recorded)
+    if values.get("path") and record.working_dir:
+        values["path"] = str(Path(record.working_dir) / Path(values["path"]).expanduser())
+    kind = import_class(values["_target_"], group, follow_moves=True)
+    values["_target_"] = f"{kind.__module__}.{kind.__qualname__}"
+    accepted = {setting.name for setting in fields(kind)}
+    required = {f.name for f in fields(kind) if f.default is f.default_factory is MISSING}
+    lost = sorted(values.keys() - accepted - {"_target_", *DECLARATIONS})
+    if lost:
+        record.remarks.append(f"The {group} no longer has these settings: {listing(lost)}.")
+    # Since format 1, some choices that the code made have become settings in our YAML files.
+    is_ours_from_format_1 = record.run_format == 1 and kind.__module__.startswith("aeroprog.")
+    wanted = accepted if is_ours_from_format_1 else required
+    gained = sorted((wanted & todays.keys()) - values.keys())
+    if gained:
+        record.remarks.append(f"Newer {group} settings come from today's file: {listing(gained)}.")
+    kept = {name: value for name, value in values.items() if name not in lost}
+    return kept | {name: todays[name] for name in gained}
 
 
-def _flat_trainer(trainer: Settings) -> Settings:
-    ours = {name: value for name, value in trainer.items() if name != "lightning"}
-    return ours | trainer.get("lightning", {})
+def _options_of_format_1(job: Job, today: Resolver) -> Options:
+    """Format 1 recorded only the groups that were read, and with the schedule merged in."""
+    experiment = today.catalogue["study"][job.study].values["template"]["experiment"]
+    usual = today.compose([choice("experiment", experiment)]).hydra.runtime.choices
+    options: Options = {}
+    for group in READ_BY_MODELS:
+        name = job.choices.get(group, usual[group])
+        options[group] = {name: job.settings.get(group) or _todays(today, group, name)}
+    if "trainer" in job.choices:
+        options["trainer"] = {job.choices["trainer"]: _trainer_of_format_1(job, today)}
+    name = job.choices["dataset"]
+    ignored = _todays(today, "dataset", name).get("ignores", [])
+    options["dataset"] = {name: job.settings["dataset"] | {"study": job.study, "ignores": ignored}}
+    options["model"] = {"auto": job.settings["model"]} if job.candidates else {}
+    for name, settings in (job.candidates or {job.choices["model"]: job.settings}).items():
+        model = _model_of_format_1(settings, _todays(today, "model", name))
+        options["model"][name] = model | {"study": job.study}
+    return options
+
+
+def _trainer_of_format_1(job: Job, today: Resolver) -> Settings:
+    """The values that the option or an override set. The rest were the model's schedule."""
+    recorded = job.settings["trainer"]
+    option = _todays(today, "trainer", job.choices["trainer"]) or today.option("trainer", "default")
+    overridden = set(map(key_of, job.overrides))
+    return {
+        name: recorded.get(name) if value is not None or f"trainer.{name}" in overridden else None
+        for name, value in option.items()
+    }
+
+
+def _model_of_format_1(settings: Settings, todays: Settings) -> Settings:
+    model = settings["model"] | {"reads": [g for g in READ_BY_MODELS if g in settings]}
+    if "trainer" in settings:
+        schedules = todays.get("schedules", {})
+        name = settings["trainer"]["name"]
+        # Format 1 recorded a model's own values even where trainer=paper replaced them.
+        implied = schedules.get(name, {}).get("model", {})
+        implied = {k: v for k, v in implied.items() if model.get(k) in (None, todays.get(k))}
+        model["schedules"] = schedules | {name: settings["trainer"] | {"model": implied}}
+    return model
+
+
+def _todays(today: Resolver, group: str, name: str) -> Any:
+    try:
+        return today.option(group, name) if name in today.catalogue[group] else {}
+    except UserError:  # a file that no longer composes cannot stop a rerun
+        return {}
+
+
+def _write_option(path: Path, values: Any) -> None:
+    if isinstance(values, dict):
+        text = yaml.safe_dump(values, sort_keys=False)
+    else:
+        text = "# @package _global_\n" + yaml.safe_dump({path.parent.name: values})
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text.replace("${", r"\${"), encoding="utf-8")

@@ -16,7 +16,12 @@ from omegaconf.errors import OmegaConfBaseException
 from aeroprog.config import overrides as grammar
 from aeroprog.config.catalogue import GROUPS, READ_BY_MODELS, Catalogue
 from aeroprog.config.hydra_internals import config_loader
-from aeroprog.config.model_settings import auto_settings, groups_read, model_settings
+from aeroprog.config.model_settings import (
+    auto_settings,
+    groups_read,
+    model_settings,
+    without_implied,
+)
 from aeroprog.core.job import Job, Settings, key_of
 from aeroprog.errors import UserError, listing, unknown
 
@@ -96,15 +101,18 @@ class Resolver:
             models = self._candidates(config, study)
             candidates = {name: model_settings(config, model) for name, model in models.items()}
             settings = auto_settings(candidates)
+            config["model"] = settings["model"]
         else:
-            models = {chosen["model"]: config["model"]}
-            candidates = {}
             changed = self._changed_by_user(chosen["model"], config["model"], overrides)
-            settings = model_settings(config, config["model"], changed)
+            models = {chosen["model"]: without_implied(config["model"], changed)}
+            candidates = {}
+            settings = model_settings(config, models[chosen["model"]])
         read = {group for model in models.values() for group in groups_read(config, model)}
         groups = [group for group in READ_BY_MODELS if group in read]
         for group in groups:
             self._check_fit(group, chosen, study)
+        options = {g: {chosen[g]: config[g]} for g in ("dataset", "model", *READ_BY_MODELS)}
+        options["model"] |= models
         job = Job(
             overrides=overrides,
             study=study,
@@ -113,6 +121,7 @@ class Resolver:
             settings=settings,
             baselines=self._baselines(config, chosen["model"]),
             candidates=candidates,
+            options=options,
             config_dirs=[str(folder) for folder in self.catalogue.users_folders],
         )
         return Resolved(job, unread | self._for_unread_groups(job, config))

@@ -39,6 +39,7 @@ class Dataset(Conventions, ABC):
     """
 
     origin: ClassVar[Origin] = "own"
+    names_files: ClassVar[bool] = False  # whether its tables lead to further files
     credit: ClassVar[str] = ""
     # The settings that describe an export, which predict may change. Training fixed the others.
     adjustable: ClassVar[set[str]] = {"tables", "dayfirst", "yearfirst", "decimal", "timezone"}

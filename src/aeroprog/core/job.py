@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 Settings = dict[str, Any]
+Options = dict[str, dict[str, Any]]  # by group and name; a group's first name is the chosen one
 PLACES = ("output_dir", "data_dir", "force", "mlflow")  # settings that cannot change a result
 
 
@@ -39,6 +40,7 @@ class Job:
     trial: bool = False  # stop at the validation score, and never look at test data
     name: str = ""  # within a sweep, the settings that set it apart
     config_dirs: list[str] = field(default_factory=list)  # the user's own YAML folders
+    options: Options = field(default_factory=dict)  # as composed, read or not, for a rerun
 
     @property
     def description(self) -> str:

@@ -52,14 +52,15 @@ class Journal:
             self.log_epoch(epoch, curve.losses(epoch))
 
     def record_epoch(
-        self, curve: Curve, scores: Mapping[str, float], learning_rate: float, share: float
+        self, curve: Curve, epoch: int, epochs: int, scores: Mapping[str, float], rate: float
     ) -> None:
-        """Log and show the curve's latest epoch, with its scores on validation data."""
-        epoch = len(curve.validation)
-        metrics = curve.losses(epoch) | {f"learning_rate/{curve.name}": learning_rate}
+        """Log and show the curve's latest point, with its validation scores and learning rate."""
+        metrics = curve.losses(len(curve.validation)) | {f"learning_rate/{curve.name}": rate}
         metrics |= {f"validation/{curve.name}/{name}": score for name, score in scores.items()}
         self.log_epoch(epoch, metrics)
-        self.progress(f"{curve.name}: epoch {epoch}, loss {curve.validation[-1]:.4g}", share)
+        self.progress(
+            f"{curve.name}: epoch {epoch}, loss {curve.validation[-1]:.4g}", epoch / epochs
+        )
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -69,7 +70,9 @@ class Journal:
     def aside(self, what: str) -> Iterator[None]:
         """For extra fits, as on folds: they show progress, and leave no curve or note."""
         self.progress(what, None)
-        token = _CURRENT.set(Journal(lambda text, share: self.progress(f"{what}: {text}", share)))
+        other = Journal(lambda text, share: self.progress(f"{what}: {text}", share))
+        other.lightning_dir = self.lightning_dir / "aside" if self.lightning_dir else None
+        token = _CURRENT.set(other)
         try:
             yield
         finally:

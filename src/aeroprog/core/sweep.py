@@ -1,7 +1,7 @@
 """The contract for a sweep, and the plain one: run every job, and compare their means."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -12,6 +12,9 @@ from aeroprog.core.outcome import Outcome
 from aeroprog.evaluation.intervals import over_seeds, range_of
 from aeroprog.reporting import comparison
 from aeroprog.reporting.page import Section
+
+# Settings of a data set that change only what a model is given, and not what it is scored on.
+_INPUTS_ONLY = ("dataset.features.", "dataset.covariates", "dataset.max_codes")
 
 
 class Launch(Protocol):
@@ -44,11 +47,10 @@ class Sweep:
     def run(self, jobs: list[list[str]], launch: Launch) -> Summary:
         finished = [outcome for outcome in launch(jobs) if not outcome.error]
         summary = self.summarise(finished)
-        contests = _contests(finished)
         if not summary.finding:
-            summary.finding = " ".join(contest.finding() for contest in contests)
+            summary.finding = _finding(finished)
             summary.sections.insert(0, Section("The result", summary.finding))
-        for contest in contests[:1]:
+        for contest in _contests(finished, _data_of)[:1]:
             summary.metrics[f"best/{contest.metric}"] = contest.best_mean()
         absent = [name for name in self.metrics or () if name not in _metric_names(finished)]
         if finished and absent:
@@ -59,7 +61,7 @@ class Sweep:
         """Summarise the jobs that finished."""
         table = self.table(outcomes)
         text = "Means over seeds, with 95% intervals (Student's t, cut at the metric's range)."
-        contests = _contests(outcomes)
+        contests = _contests(outcomes, _data_of)
         figures = [comparison.figure(contests)] if contests else []
         return Summary(table, [Section("Comparison", text, *figures, table)])
 
@@ -103,20 +105,51 @@ def _metric_names(outcomes: Sequence[Outcome]) -> set[str]:
     return {name for outcome in outcomes for name in outcome.metric_names()}
 
 
-def _contests(outcomes: Sequence[Outcome]) -> list[comparison.Contest]:
-    """A contest on each data set, since scores on different data decide nothing."""
-    by_data: dict[str, list[Outcome]] = {}
-    for outcome in outcomes:
-        by_data.setdefault(outcome.job.choices["dataset"], []).append(outcome)
+def _finding(outcomes: Sequence[Outcome]) -> str:
+    """A winner or a tie among the jobs that met the same problem. Others cannot be ranked."""
+    problems = _contests(outcomes, _problem_of)
+    contested = [contest for contest in problems if len(contest.scores.columns) > 1]
+    sentences = [contest.finding() for contest in contested or problems[:4]]
+    if len(problems) > len(_contests(outcomes, _data_of)):
+        sentences.append(
+            "Jobs that differ in their data, horizon or protocol answer different questions, so "
+            "neither wins."
+        )
+    return " ".join(sentences)
+
+
+def _data_of(job: Job, differing: Mapping[str, Any]) -> str:
+    return job.choices["dataset"]
+
+
+def _problem_of(job: Job, differing: Mapping[str, Any]) -> str:
+    """The data set, with those of a job's `differing` settings that change what is predicted."""
+    words = [
+        f"{key}={value}"
+        for key, value in differing.items()
+        if key.startswith(("dataset.", "horizon", "protocol"))
+        and not key.startswith(_INPUTS_ONLY)
+        and value is not None
+    ]
+    return " ".join([job.choices["dataset"], *words])
+
+
+def _contests(
+    outcomes: Sequence[Outcome], arena_of: Callable[[Job, Mapping[str, Any]], str]
+) -> list[comparison.Contest]:
+    """A contest on the headline metric for each set of jobs that `arena_of` gives one name."""
+    arenas: dict[str, list[Outcome]] = {}
+    for outcome, differing in zip(outcomes, varied([o.job for o in outcomes]), strict=True):
+        arenas.setdefault(arena_of(outcome.job, differing), []).append(outcome)
     contests = []
-    for data, runs in by_data.items():
+    for arena, runs in arenas.items():
         summary = runs[0].summary()
         metric = f"test/{summary['headline'][0]}"
         scores = {}
         for labels, group in by_settings(runs):
-            name = " ".join(f"{key}={value}" for key, value in labels.items())
+            name = " ".join(f"{key}={value}" for key, value in labels.items() if value is not None)
             scores[name] = {o.job.settings["seed"]: o.metrics.get(metric) for o in group}
         table = pd.DataFrame(scores, dtype=float).dropna(axis=1, how="all")
         if not table.empty:
-            contests.append(comparison.Contest(data, metric, summary["higher_is_better"], table))
+            contests.append(comparison.Contest(arena, metric, summary["higher_is_better"], table))
     return contests

@@ -105,7 +105,7 @@ class NetworkModule(pl.LightningModule):
             self.parameters(),
             schedule.learning_rate,
             weight_decay=schedule.weight_decay,
-            fused=True,
+            fused=not self.trainer.gradient_clip_val,
         )
         if not schedule.one_cycle:
             decay = torch.optim.lr_scheduler.StepLR(adam, 100, schedule.rate_per_100_epochs)

@@ -133,8 +133,9 @@ class _KeepBest(pl.Callback):
         self.curve.validation.append(loss)
         self.curve.train.append(self._training_loss())
         scores = {name[4:]: value for name, value in logged.items() if name.startswith("val_")}
-        share = (trainer.current_epoch + 1) / self.schedule.epochs
-        journal.current().record_epoch(self.curve, scores, self.learning_rate, share)
+        epoch = trainer.current_epoch + 1
+        log = journal.current()
+        log.record_epoch(self.curve, epoch, self.schedule.epochs, scores, self.learning_rate)
         self._stop_if_due(trainer)
 
     def on_train_batch_end(

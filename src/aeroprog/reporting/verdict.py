@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from aeroprog.evaluation.intervals import Interval, from_draws
+from aeroprog.reporting.page import cell_text
 
 YES = "Yes"
 NO = "No"
@@ -74,9 +75,12 @@ class Verdict:
         ours = self.model.draws[0]
         if np.isnan(ours):
             return f"the test data does not allow the {self.metric} to be computed."
+        theirs = other.draws[0]
+        gain = self._gain(other)
+        digits = ".3f" if abs(gain.value) < 10 else ",.0f"
         return (
-            f"its {self.metric} on the test data is {ours:.3f}, against {other.draws[0]:.3f} for "
-            f"{other.name}, an advantage of {self._gain(other):+.3f}."
+            f"its {self.metric} on the test data is {cell_text(ours)}, against "
+            f"{cell_text(theirs)} for {other.name}, an advantage of {gain:+{digits}}."
         )
 
 

@@ -57,7 +57,7 @@ def _outside_data(job: Job, dataset: Dataset) -> str:
 def _files_key(job: Job, files: list[Path]) -> str:
     """Their contents and their places among each other, so that a moved folder is the same data."""
     contents = Cache.open(cache_dir(job.settings), create=True).contents(files)
-    top = os.path.commonpath([path.absolute().parent for path in files] or [""])
+    top = os.path.commonpath([path.absolute().parent for path in files] or [Path()])
     names = [path.absolute().relative_to(top).as_posix() for path in files]
     return cache_key(*names, *contents).hex()[:16]
 

@@ -109,6 +109,8 @@ def _differences(record: Record, old: Mapping[str, str], new: Mapping[str, str])
     data = "the same" if old.get("data.fingerprint") == new["data.fingerprint"] else "changed"
     if data == "changed" and not same_code and not record.job.settings["dataset"].get("path"):
         data = "made or read by code that has changed, so it may differ"
+    elif data == "changed" and record.run_format == 1:
+        data = "not known to be the same, as format 1 fingerprinted some folders in another way"
     libraries = [
         f"{tag.removeprefix('version.')} {old.get(tag, 'unknown')} then, {release} now"
         for tag, release in new.items()

@@ -38,6 +38,8 @@ def run_sweep(composer: Composer, plan: Plan) -> SweepResult:
         outcomes = list(runner.outcomes.values())
         origins = {outcome.summary()["origin"] for outcome in outcomes if not outcome.error}
         banners = [f"Scores on {origin_banner(origin)}" for origin in sorted(origins)]
+        leaks = {outcome.summary()["leak"] for outcome in outcomes if not outcome.error}
+        banners += [f"protocol=paper leaks: {leak}" for leak in sorted(filter(None, leaks))]
         page = [*summary.sections, runs_section(runner.store, outcomes, "../../..")]
         write_page(folder / "report.html", sweep.title, banners, page, folder / "figures")
         write_csv(summary.table, folder, "summary")

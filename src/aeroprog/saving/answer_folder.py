@@ -4,6 +4,7 @@ An answer is gathered in a hidden folder, and then swapped in. A manifest of che
 next answer which files it may replace.
 """
 
+import html
 import json
 import os
 import re
@@ -14,6 +15,7 @@ import threading
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import unquote
 
 from aeroprog.errors import UserError, listing
 from aeroprog.saving.index import file_checksum
@@ -107,13 +109,13 @@ def _answer_without_manifest(out: Path) -> set[str]:
     if "rejected_rows.csv lists them all" in page:
         names.add(REJECTED)
     if title[1] == "Filled flights":
-        names |= {name for name, path in files.items() if _is_filled_flight(path)}
+        listed = {html.unescape(cell) for cell in re.findall("<tr><td[^>]*>([^<]*)</td>", page)}
+        flights = [name for name in files if unquote(name).removesuffix(".csv") in listed]
+        names |= {name for name in flights if _is_filled_flight(files[name])}
     return names & files.keys()
 
 
 def _is_filled_flight(path: Path) -> bool:
-    if path.suffix != ".csv":
-        return False
     with path.open("rb") as file:
         return b"_filled" in file.readline()
 

@@ -22,6 +22,7 @@ _LAYOUT = (
 @dataclass
 class Pyfunc:
     answer: Callable[..., pd.DataFrame]  # a Predictor's `predict`
+    reads_named_files: bool  # as a model of flight recordings does
 
     def predict(self, data: Any, params: Mapping[str, Any] | None = None) -> pd.DataFrame:
         """Takes a folder, or a mapping of tables (or "folder") and any options, such as "as_of"."""
@@ -39,6 +40,11 @@ class Pyfunc:
         from mlflow.exceptions import MlflowException
 
         try:
+            if self.reads_named_files:
+                raise UserError(
+                    "This model reads the files that its tables name, so it cannot be served. "
+                    "Use `aeroprog predict`."
+                )
             tables, given = _tables_and_options(data)
             refused = sorted(given.keys() - {"as_of", "table"})
             if refused or not tables:

@@ -120,7 +120,11 @@ class Reader:
         if name not in self.source:
             raise UserError(f"The table '{name}' is needed. Given: {listing(self.source)}.")
         self.findings.used.add(Path(name))
-        return [Piece(name, frame_cells(self.source[name]), name)]
+        frame = self.source[name]
+        if frame.shape == (0, 0):  # as from an empty list of rows, which names no columns
+            theirs = self._names[name].columns
+            frame = pd.DataFrame(columns=[theirs.get(c, c) for c in self.layouts[name].required])
+        return [Piece(name, frame_cells(frame), name)]
 
     def _convert(self, name: str, cells: pd.DataFrame) -> Converted:
         layout = self.layouts[name]

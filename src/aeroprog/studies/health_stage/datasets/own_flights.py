@@ -39,6 +39,7 @@ from aeroprog.tables.writing import write_csv
 class OwnFlights(Maintained, ChannelSettings):
     """A table of flights, which names a recording of one or more legs in each row."""
 
+    names_files = True
     adjustable = Maintained.adjustable | {"altitude", "altitude_unit", "pairs", "sensors"}
     adjustable |= {"discretes", "time_column", "rate_hz", "kinds", "invalid", "valid_range"}
     sided: ClassVar[bool] = True
