@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -12,6 +13,8 @@ import pytest
 import aeroprog
 from aeroprog.config.composer import Composer
 from aeroprog.runs.build import build_dataset, build_study
+from aeroprog.runs.execute import execute
+from aeroprog.runs.preparation import forget
 from tests.case import STUDIES, case_of
 
 
@@ -86,6 +89,18 @@ def test_skill_on_signal(case, model, run):
 def test_same_seed_same_result_in_any_row_order(case, model, train, trained_with, files, tmp_path):
     shuffled = train(changed(files, tmp_path, case.shuffle), "refit=false", model=model)
     assert same(trained_with(model).predictions(), shuffled.predictions())
+
+
+def test_a_job_that_shares_its_data_with_an_earlier_one_gives_the_same(case, trained_with):
+    alone = [trained_with(tuple(model)) for model in (case.ours, case.model)]
+    parent = alone[0].run_id
+    first, second = (
+        execute(replace(each.job, settings=each.job.settings | {"refit": False}), parent)
+        for each in alone
+    )
+    forget()
+    assert "time/features_s" in first.metrics.keys() - second.metrics.keys()
+    assert same(second.predictions(), alone[1].predictions())
 
 
 def test_the_papers_protocol_leaks_and_is_refused_for_prediction(case, run, train, files, tmp_path):

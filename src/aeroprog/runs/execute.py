@@ -25,6 +25,7 @@ from aeroprog.runs.build import build_dataset, build_model, build_study
 from aeroprog.runs.fingerprint import code_fingerprint, data_fingerprint, job_key
 from aeroprog.runs.fitting import Fitter
 from aeroprog.runs.names import run_name
+from aeroprog.runs.preparation import Prepared, prepare, prepare_or_share
 from aeroprog.saving.writer import UnsavableError, save
 from aeroprog.tables.writing import write_csv
 
@@ -66,7 +67,11 @@ def execute(
         journal.lightning_dir = output_dir / "lightning" / run.id
         # The work comes in small pieces: more threads only spin, badly so on a busy machine.
         with threadpool_limits(1):
-            execution.perform(Fitter(job, study, journal, store, run, experiment), models)
+            if parent:
+                prepared = prepare_or_share(job, dataset, study, journal, fingerprint)
+            else:
+                prepared = prepare(dataset, study, journal)
+            execution.perform(prepared, Fitter(job, study, journal, store, run, experiment), models)
     shutil.rmtree(checkpoints, ignore_errors=True)
     metrics = store.metrics(run.id)
     return Outcome(job=job, run_id=run.id, metrics=metrics, folder=store.folder(run.id))
@@ -109,18 +114,21 @@ class _Execution:
         )
         self.run.log_folder(self.folder)
 
-    def perform(self, fitter: Fitter, models: dict[str, Any]) -> None:
-        study = self.study
+    def perform(self, prepared: Prepared, fitter: Fitter, models: dict[str, Any]) -> None:
         journal = self.journal
-        with journal.stage("reading"):
-            records = self.dataset.load()
-        with journal.stage("features"):
-            split = study.split(records)
-            audit = study.audit(split)
-            data = study.prepare(split)
-        kept = fitter.fit_or_choose(models, data)
+        kept = fitter.fit_or_choose(models, prepared.data)
         self.run.log(metrics={"validation/score": kept.score})
-        assessment = Assessment(self.job, study, self.dataset, records, audit, data, kept, journal)
+        records = prepared.records
+        assessment = Assessment(
+            self.job,
+            self.study,
+            self.dataset,
+            records,
+            prepared.audit,
+            prepared.data,
+            kept,
+            journal,
+        )
         if self.job.trial:  # it never looks at test data, and keeps no model
             self._finish(assessment)
             return

@@ -20,6 +20,7 @@ from aeroprog.config.overrides import quoted
 from aeroprog.core.job import Job, digest
 from aeroprog.core.outcome import Outcome
 from aeroprog.errors import UserError, explain
+from aeroprog.runs import preparation
 from aeroprog.runs.build import build_dataset
 from aeroprog.runs.execute import execute
 from aeroprog.runs.fingerprint import data_fingerprint, job_key
@@ -65,7 +66,7 @@ class Runner:
                 "same config, data and code. force=true runs them again."
             )
         if missing:
-            self._run_all(missing)
+            self._run_all(preparation.grouped_by_data(missing))
         return [self.outcomes[job.identity] for job in jobs]
 
     def _finished(self, job: Job) -> Outcome | None:
@@ -119,6 +120,7 @@ class Runner:
                 "same command runs the rest."
             ) from error
         finally:
+            preparation.forget()
             with suppress(OSError):  # it stays if the launcher left logs in it
                 os.removedirs(folder)
 
