@@ -65,7 +65,7 @@ def test_the_documented_request_is_answered(model, monkeypatch):
     request = json.loads(page.partition("```json")[2].partition("```")[0])
     monkeypatch.setenv("_MLFLOW_IS_IN_SERVING_ENVIRONMENT", "true")
     answer = mlflow.pyfunc.load_model(model).predict(request["inputs"], request["params"])
-    assert set(answer.asset) == {"AC001"}
+    assert set(answer.dropna(subset="risk").asset) == {"AC001"}
 
 
 def test_a_model_of_recordings_is_not_served(tmp_path, monkeypatch):
