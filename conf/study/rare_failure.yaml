@@ -1,10 +1,14 @@
 _target_: aeroprog.studies.rare_failure.study.RareFailure
 reads: [threshold, horizon, protocol]  # whatever the model
-baselines: [message_count, message_boosting]  # fitted beside every model, simplest first
-candidates: [message_count, message_boosting, precursor_net]  # for model=auto, simplest first
+# Both lists go from the simplest. Baselines are fitted beside every model; candidates by model=auto.
+baselines: [past_rate, recent_failures, message_count, message_boosting]
+candidates: [past_rate, recent_failures, message_count, message_boosting, pooled_boosting, precursor_net]
 template:
   experiment: ae_cnn_bgru_a330
-  overrides: [dataset.aircraft=30, dataset.years=3]
+  overrides:  # parts fail more often than the paper's, so that the last day has alerts to show
+    - dataset.aircraft=30
+    - dataset.years=1.5
+    - "dataset.shares={4000KS:.03,4000HA:.03,438HC:.03}"
   dataset: own_logs
   settings: |
     scheduled_reasons: [scheduled]  # also covers Sched., PLANNED and the like; add your own codes

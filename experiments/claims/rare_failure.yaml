@@ -114,4 +114,4 @@ deviations:
   - The default schedule trains on all positive steps and a weighted sample of the negative ones.
   - Eq. 11 misplaces its exponent. We use -w (1 - p)^2 ln p.
   - Both of the paper's definitions of the g-mean are reported, under separate names.
-  - Thresholds come from validation data, labels never cross a split, and messages logged during a removal count after it.
+  - Thresholds come from forecasts made before the test period, labels never cross a split, and messages logged during a removal count after it.

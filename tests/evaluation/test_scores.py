@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,7 +8,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 from aeroprog.evaluation.calibration import Calibration
 from aeroprog.evaluation.intervals import over_seeds, resample
-from aeroprog.evaluation.ranking import ranking_draws
+from aeroprog.evaluation.ranking import chance_ap_draws, ranking, ranking_draws
 from aeroprog.evaluation.thresholds import NEVER, choose_threshold, threshold_curve
 from aeroprog.settings import Threshold
 
@@ -61,6 +63,19 @@ def test_calibration_recovers_known_probabilities_and_keeps_the_order():
     risk = Calibration.fit(rng.random(len(score)) < truth, score)(score)
     assert np.abs(risk - truth).mean() < 0.004
     assert (np.diff(risk) > 0).all()
+
+
+def test_calibration_keeps_the_mean_where_a_sharp_model_sets_the_few_positives_far_apart():
+    rng = np.random.default_rng(0)
+    label = np.arange(20_000) < 100
+    score = rng.normal(np.where(label, 2, -9), 1)
+    assert Calibration.fit(label, score)(score).mean() == pytest.approx(0.005, rel=0.1)
+
+
+def test_chance_is_the_mean_average_precision_of_all_orders():
+    label = np.array([1, 1, 0, 0, 0])
+    mean = np.mean([ranking(label, np.array(order))[0] for order in permutations(range(5))])
+    assert chance_ap_draws(label, np.zeros(5, int), np.ones((1, 1))) == pytest.approx([mean])
 
 
 def test_alerting_on_every_step_is_not_cheap_for_being_one_long_episode():

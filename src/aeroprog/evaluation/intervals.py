@@ -66,7 +66,9 @@ def resample(units: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
 def from_draws(draws: np.ndarray) -> Interval:
     """The percentile interval of a statistic computed under each draw of `resample`."""
     usable = draws[1:][np.isfinite(draws[1:])]
-    low, high = np.quantile(usable, [0.025, 0.975]) if len(usable) > DRAWS / 2 else [np.nan] * 2
+    if len(usable) <= DRAWS / 2:
+        return Interval(float(draws[0]), np.nan, np.nan)
+    low, high = np.quantile(usable, [0.025, 0.975])
     return Interval(float(draws[0]), float(low), float(high))
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
+from scipy.special import digamma
 
 from aeroprog.evaluation.intervals import resample
 
@@ -25,8 +26,10 @@ def ranking_draws(
         shape = (2 * len(steps) + 1, counts.shape[1])
         return csr_array((np.ones(rows.sum()), (bins[rows], unit[rows])), shape) @ counts.T
 
-    positives, negatives = per_bin(label)[::-1], per_bin(~label)[::-1]
-    hits, false = positives.cumsum(0), negatives.cumsum(0)
+    positives = per_bin(label)[::-1]
+    negatives = per_bin(~label)[::-1]
+    hits = positives.cumsum(0)
+    false = negatives.cumsum(0)
     with np.errstate(invalid="ignore", divide="ignore"):
         ap = np.nansum(positives * hits / (hits + false), 0) / hits[-1]
         auc = (positives * (false[-1] - false + negatives / 2)).sum(0) / (hits[-1] * false[-1])
@@ -38,11 +41,26 @@ def mean_ranking_draws(
 ) -> tuple[np.ndarray, np.ndarray]:
     """AP and AUC under each resampling of `units`, as means over the groups that have them."""
     unit, counts = resample(units)
-    labels, scores = label.to_numpy(), score.to_numpy()
+    labels = label.to_numpy()
+    scores = score.to_numpy()
     members = groups.groupby(groups).indices.values()
     draws = [ranking_draws(labels[i], scores[i], unit[i], counts) for i in members]
-    ap, auc = (pd.DataFrame([pair[k] for pair in draws]).mean().to_numpy() for k in (0, 1))
-    return ap, auc
+    mean_ap = pd.DataFrame([ap for ap, _ in draws]).mean()
+    mean_auc = pd.DataFrame([auc for _, auc in draws]).mean()
+    return mean_ap.to_numpy(), mean_auc.to_numpy()
+
+
+def chance_ap_draws(label: np.ndarray, unit: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The expected AP of a random order, for each draw; NaN where no row is positive.
+
+    For n rows it exceeds the share p of positives by (1 - p)(H_n - 1)/(n - 1), where H_n is the
+    harmonic number.
+    """
+    rows = counts @ np.bincount(unit, minlength=counts.shape[1])
+    positives = counts @ np.bincount(unit, label, counts.shape[1])
+    share = np.where(positives > 0, positives / np.maximum(rows, 1), np.nan)
+    harmonic = digamma(rows + 1) + np.euler_gamma
+    return share + (1 - share) * (harmonic - 1) / np.maximum(rows - 1, 1)
 
 
 def ranking(label: np.ndarray, score: np.ndarray) -> tuple[float, float]:

@@ -14,10 +14,12 @@ def threshold_curve(label: np.ndarray, score: np.ndarray) -> pd.DataFrame:
     Thresholds fall from NEVER through the positive rows' scores. Any other has the hits of the
     next higher one and no fewer false alerts.
     """
-    positive, negative = np.sort(score[label == 1]), np.sort(score[label == 0])
+    positive = np.sort(score[label == 1])
+    negative = np.sort(score[label == 0])
     threshold = np.append(NEVER, np.unique(positive)[::-1])
     missed = np.searchsorted(positive, threshold)
-    hits, false = len(positive) - missed, len(negative) - np.searchsorted(negative, threshold)
+    hits = len(positive) - missed
+    false = len(negative) - np.searchsorted(negative, threshold)
     return pd.DataFrame(
         {
             "threshold": threshold,

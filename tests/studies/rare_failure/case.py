@@ -1,6 +1,7 @@
 from tests.case import Case, rewrite, shuffle_tables
 
 T = "2012-09-01"
+LONG_VALIDATION = "dataset.validation_start=2011-11-01"  # enough failures to need no extra fit
 FLEET = [
     "dataset.aircraft=12",
     "dataset.years=2",
@@ -27,10 +28,10 @@ def matched(watch_list, predictions):
 
 CASE = Case(
     experiment="ae_cnn_bgru_a330",
-    fleet=FLEET,
+    fleet=[*FLEET, LONG_VALIDATION],
     model=["trainer.epochs=3", "dataset.components=[4000KS,438HC]", "model.encoder_rows=2000"],
     ours=["model=precursor_net", "trainer.epochs=3", "dataset.components=[4000KS,438HC]"],
-    own=["dataset=own_logs", "dataset.test_start=2012-06-01"],
+    own=["dataset=own_logs", "dataset.test_start=2012-06-01", LONG_VALIDATION],
     smoke=[*FLEET[:2], "trainer=smoke"],
     metric="test/auc",
     chance=(0.42, 0.58),

@@ -17,6 +17,7 @@ EASY = ["ae_cnn_bgru_a330", *FLEET, "dataset.signal=8", "dataset.components=[400
         "model=ae_detector threshold=min_cost",
         "model=precursor_net trainer.epochs=3 model.multiclass=true",
         "model=message_boosting horizon=1_day",
+        "model=pooled_boosting model.boosters=1",
     ],
 )
 def test_each_model_finds_an_easy_signal_and_is_calibrated(run, overrides):
@@ -62,5 +63,5 @@ def test_on_azure_auto_picks_the_model_that_uses_part_ages(run, public):
     predictions = outcome.predictions()
     assert (predictions.asset.nunique(), predictions.component.nunique()) == (100, 4)
     assert predictions.time.min() == pd.Timestamp("2015-09-14")
-    assert outcome.summary()["notes"][0].startswith("message_boosting is the simplest")
+    assert outcome.summary()["kept"] == ["message_boosting"]
     assert outcome.validation_score > 0.9

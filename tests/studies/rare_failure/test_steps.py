@@ -11,7 +11,7 @@ from aeroprog.studies.rare_failure.models.sampling import Sampler
 from aeroprog.studies.rare_failure.problem.features import Features
 from aeroprog.studies.rare_failure.problem.splits import coming_failure, split_steps
 from aeroprog.studies.rare_failure.problem.timeline import lay_out
-from aeroprog.studies.rare_failure.results import metrics
+from aeroprog.studies.rare_failure.results import episodes, metrics
 
 START = pd.Timestamp("2020-01-01")
 TWO_LEGS = Horizon(length=2, unit="legs")
@@ -77,16 +77,36 @@ def test_consecutive_alerts_are_one_episode():
     rows = rows.assign(
         alert=np.array(alert, bool), removal=removal, steps_to_removal=[0] * 4 + [2, 1, 0, 1, 0, 0]
     )
+    rows = rows.assign(first_failure=np.isin(np.arange(10), [4, 5]), horizon_steps=3)
     scores = metrics.metrics(rows)
     expected = {"caught": 1, "removals": 2, "false_alerts_per_1000": 200, "lead_steps": 2}
+    expected |= {"first_caught": 1, "first_removals": 1, "alert_share": 0.6}
     expected |= {"precision": 2 / 6, "recall": 2 / 3, "fpr": 4 / 7, "fnr": 1 / 3}
     expected |= {
         "g_mean_precision_recall": (2 / 9) ** 0.5,
         "g_mean_sensitivity_specificity": (2 / 7) ** 0.5,
     }
     assert {name: scores[name] for name in expected} == pytest.approx(expected)
-    curve = metrics.event_curve(rows)
-    assert curve[["missed", "false_alerts"]].to_numpy().tolist() == [[2, 0], [1, 2], [0, 0]]
+    curve = episodes.event_curve(rows)
+    assert curve.missed.tolist() == [2, 1, 0]
+    assert curve.false_alerts.tolist() == pytest.approx([0, 2, 4 / 3])
+
+
+@pytest.mark.parametrize(("failing", "false_alerts"), [([], 10), ([50], 8.9)])
+def test_an_alert_that_is_always_on_costs_one_for_each_horizon(failing, false_alerts):
+    label = np.isin(np.arange(100), failing)
+    rows = table(np.arange(100), component="V", label=label, score=0.5, alert=True)
+    rows = rows.assign(removal=rows.time.where(label), steps_to_removal=1)
+    scores = metrics.metrics(rows.assign(first_failure=label, horizon_steps=10))
+    assert scores["false_alerts_per_1000"] == pytest.approx(10 * false_alerts)
+    assert scores["alert_share"] == 1
+
+
+def test_past_failures_are_known_from_the_next_leg_and_exclude_scheduled_removals(logs):
+    timeline = lay_out(logs, logs.end, True, guarded=True)
+    steps = Features.fit(timeline, logs, np.arange(6), ["V"]).transform(timeline, logs)
+    assert steps.failures[[5, 6, 20], 0].tolist() == [0, 1, 1]
+    assert steps.recent_failures(np.arange(5, 10), 3)[:, 0].tolist() == [0, 1, 1, 1, 0]
 
 
 def test_the_weighted_sample_estimates_the_mean_of_all_steps():

@@ -1,6 +1,6 @@
 """The watch list: each aircraft's risk per component after its latest step."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import ClassVar
 
@@ -17,6 +17,13 @@ from aeroprog.studies.rare_failure.problem import comparison
 from aeroprog.studies.rare_failure.problem.features import Steps
 from aeroprog.studies.rare_failure.problem.staleness import staleness
 from aeroprog.studies.rare_failure.problem.timeline import Timeline, lay_out, times_of
+from aeroprog.studies.rare_failure.results.history import (
+    EVIDENCE_STEPS,
+    AlertHistory,
+    alert_histories,
+    telling_codes,
+)
+from aeroprog.studies.rare_failure.results.watch_page import WatchPage
 from aeroprog.tables.reader import fold
 
 STATUSES = ["alert", "unknown", "replaced", "no alert"]  # in the order of the list
@@ -30,11 +37,9 @@ COLUMNS = [
     "time",
     "data_age_days",
     "note",
+    "threshold",
+    "last_removal",
 ]
-EVIDENCE_STEPS = 20  # the recent steps whose messages are shown beside a risk
-EVIDENCE_LIFT = 2.0  # a shown code was at least so many times as common before failures
-EVIDENCE_CODES = 4
-QUIET_SHOWN = 15  # rows without an alert, on the page
 
 
 class WatchList(Forecast):
@@ -52,7 +57,11 @@ class WatchList(Forecast):
         comparison.require_removals(logs, as_of)
         timeline = lay_out(logs, as_of, features.by_leg, guarded=True)
         steps = features.transform(timeline, logs)
-        self.table = self._watch_list(timeline, steps, self._fleet(timeline, logs))
+        table = self._watch_list(timeline, steps, self._fleet(timeline, logs))
+        self.histories = alert_histories(
+            self.fitted, timeline, steps, table[table.status == "alert"]
+        )
+        self.table = _with_alert_ages(table, self.histories)
         self.caveats = self._caveats(timeline.removals)
         logs.findings.notes += [*self.caveats, *self._novelties(timeline, steps)]
 
@@ -91,6 +100,8 @@ class WatchList(Forecast):
         components = self.fitted.features.components
         folded = removals.component.map(fold)
         caveats = []
+        for why, names in self.fitted.silent_components().items():
+            caveats.append(f"{listing(names)} can never alert: {why}.")
         ageless = [name for name in components if not (folded == fold(name)).any()]
         if ageless:
             caveats.append(
@@ -106,11 +117,12 @@ class WatchList(Forecast):
         last = np.flatnonzero(np.diff(steps.asset, append=-1))  # each aircraft's latest step
         risk = self.fitted.risk(steps, last)
         tables = []
-        for number in range(len(self.fitted.alarms)):
+        for number, alarm in enumerate(self.fitted.alarms):
             scored = self._scored(timeline, steps, last, number, risk[:, number])
             table = _with_unknowns(fleet.join(scored))
             table["component"] = self.fitted.features.components[number]
-            table["base_rate"] = self.fitted.alarms[number].base_rate
+            table["base_rate"] = alarm.base_rate
+            table["threshold"] = alarm.threshold if alarm.can_alert else np.nan
             tables.append(table)
         table = pd.concat(tables).rename_axis("asset").reset_index()
         table["order"] = table.status.map(STATUSES.index)
@@ -125,8 +137,8 @@ class WatchList(Forecast):
         """One component's status and risk at the steps `last`, by aircraft."""
         alarm = self.fitted.alarms[number]
         component = self.fitted.features.components[number]
-        removals = timeline.removals
-        replaced = np.isin(last, removals.step[removals.component.map(fold) == fold(component)])
+        removals = timeline.removals[timeline.removals.component.map(fold) == fold(component)]
+        replaced = np.isin(last, removals.step)
         status = np.select([replaced, risk >= alarm.threshold], ["replaced", "alert"], "no alert")
         counts = steps.trailing(last, EVIDENCE_STEPS, steps.fitted_at[:, number]) @ steps.counts
         columns = {
@@ -135,15 +147,13 @@ class WatchList(Forecast):
             "time": times_of(timeline.keys[last]),
             "messages": [self._evidence(row, alarm.lift) for row in counts.toarray()],
         }
-        return pd.DataFrame(columns, index=timeline.assets[steps.asset[last]])
+        scored = pd.DataFrame(columns, index=timeline.assets[steps.asset[last]])
+        last_removal = pd.Series(times_of(removals.key.to_numpy()), removals.asset.astype(str))
+        return scored.assign(last_removal=last_removal.groupby(level=0).max())
 
     def _evidence(self, counts: np.ndarray, lift: np.ndarray) -> str:
-        """The recent codes that were much commoner before this component's past failures."""
         codes = self.fitted.features.codes
-        weight = counts * np.log(lift) * (lift >= EVIDENCE_LIFT)
-        weight = weight[: len(codes)]  # the column of all other codes has no name to show
-        heaviest = np.argsort(-weight, kind="stable")[:EVIDENCE_CODES]
-        return ", ".join(f"{codes[i]} ({counts[i]:.0f})" for i in heaviest if weight[i] > 0)
+        return ", ".join(f"{codes[i]} ({counts[i]:.0f})" for i in telling_codes(counts, lift))
 
     def _novelties(self, timeline: Timeline, steps: Steps) -> list[str]:
         features = self.fitted.features
@@ -173,31 +183,22 @@ class WatchList(Forecast):
         yield "watch_list", self.table
 
     def sections(self) -> list[Section]:
-        table = self.table.rename(columns={"time": "last step"})
-        by_status = {
-            status: table[table.status == status].drop(columns="status") for status in STATUSES
-        }
-        alerts = by_status["alert"].drop(columns="note")
-        unknown = by_status["unknown"].drop_duplicates("asset")[["asset", "note"]]
-        lead = (
-            f"As of {self.as_of:%Y-%m-%d %H:%M} UTC. Alerts: {len(alerts)}. Aircraft: "
-            f"{table.asset.nunique()}, of which unknown: {len(unknown)}. Risk is the probability "
-            f"of an unscheduled removal within {self.horizon}; the base rate is the fleet's usual "
-            f"one. Messages are those of the last {EVIDENCE_STEPS} {self.fitted.unit} that were at "
-            "least twice as common before past failures, with their counts."
+        page = WatchPage(
+            self.table, self.histories, self.caveats, self.as_of, self.horizon, self.fitted.unit
         )
-        alert_table = [alerts] if len(alerts) else []
-        sections = [Section("Alerts", lead, *self.caveats, *alert_table)]
-        if len(unknown):
-            why = (
-                "Their data is stale, missing or faulty. That does not mean that they are healthy."
-            )
-            sections.append(Section("Unknown", why, unknown))
-        replaced = by_status["replaced"][["asset", "component"]]
-        if len(replaced):
-            sections.append(Section("Replaced since the last leg", replaced))
-        quiet = by_status["no alert"].drop(columns="note").head(QUIET_SHOWN)
-        return [*sections, Section("Highest risks below the threshold", quiet)]
+        return page.sections()
+
+
+def _with_alert_ages(
+    table: pd.DataFrame, histories: Mapping[tuple[str, str], AlertHistory]
+) -> pd.DataFrame:
+    since = []
+    is_new = []
+    for key in zip(table.asset, table.component, strict=True):
+        history = histories.get(key)
+        since.append(history.since if history else pd.NaT)
+        is_new.append(history.is_new if history else False)
+    return table.assign(alert_since=pd.Series(since, dtype="datetime64[us]"), new_alert=is_new)
 
 
 def _with_unknowns(table: pd.DataFrame) -> pd.DataFrame:

@@ -21,6 +21,7 @@ CLASSES = {
     "AeBgru": f"{_MODELS}.ae_bgru.AeBgru",
     "AeCnnBgru": f"{_MODELS}.ae_cnn_bgru.AeCnnBgru",
     "TrainedAeDetector": f"{_MODELS}.ae_detector.TrainedAeDetector",
+    "Average": f"{_MODELS}.average.Average",
     "CodeWindows": f"{_MODELS}.encoder.CodeWindows",
     "Encoder": f"{_MODELS}.encoder.Encoder",
     "CountWindows": f"{_MODELS}.gru.CountWindows",
@@ -28,6 +29,10 @@ CLASSES = {
     "TrainedMessageBoosting": f"{_MODELS}.message_boosting.TrainedMessageBoosting",
     "TrainedMessageCount": f"{_MODELS}.message_count.TrainedMessageCount",
     "TrainedNetworks": f"{_MODELS}.network_model.TrainedNetworks",
+    "TrainedPastRate": f"{_MODELS}.past_rate.TrainedPastRate",
+    "TrainedRecentFailures": f"{_MODELS}.recent_failures.TrainedRecentFailures",
+    "SharedFeatures": f"{_MODELS}.pooled_boosting.SharedFeatures",
+    "TrainedPooledBoosting": f"{_MODELS}.pooled_boosting.TrainedPooledBoosting",
     "PrecursorInputs": f"{_MODELS}.precursor_net.PrecursorInputs",
     "PrecursorNet": f"{_MODELS}.precursor_net.PrecursorNet",
 }

@@ -1,32 +1,33 @@
 """The study's side of the contract with the runner."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cache
-from typing import ClassVar
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from typing import ClassVar, cast
 
 import numpy as np
 import pandas as pd
 
-from aeroprog.core import journal
-from aeroprog.core.study import Audit, Forecast, Study
-from aeroprog.evaluation.calibration import Calibration
-from aeroprog.evaluation.ranking import ranking
-from aeroprog.evaluation.thresholds import choose_threshold
+from aeroprog.core.study import Audit, Described, Forecast, Study
 from aeroprog.reporting.page import Section
 from aeroprog.settings import Horizon, Protocol, Threshold
+from aeroprog.studies.rare_failure import alarms, backtest
 from aeroprog.studies.rare_failure.answer import WatchList
 from aeroprog.studies.rare_failure.datasets.own import LogRecords
-from aeroprog.studies.rare_failure.fitted import Alarm, Fitted, Model
-from aeroprog.studies.rare_failure.models.evidence import log_lift
+from aeroprog.studies.rare_failure.fitted import Evidence, Fitted, Model, Trained
+from aeroprog.studies.rare_failure.models.average import Average
 from aeroprog.studies.rare_failure.problem import audit, preparation, splits
 from aeroprog.studies.rare_failure.problem.preparation import Data
 from aeroprog.studies.rare_failure.problem.splits import Split
-from aeroprog.studies.rare_failure.results import metrics, predictions, report
+from aeroprog.studies.rare_failure.results import cautions, metrics, predictions, report
 
 
 @dataclass(kw_only=True)
 class RareFailure(Study[Split, Data, Fitted]):
+    """Which aircraft will have a component fail within the horizon?"""
+
+    title: ClassVar[str] = "Rare failures"
+    uninformed: ClassVar[str] = "a random order"
     headline: ClassVar[tuple[str, ...]] = ("ap", "auc")
 
     threshold: Threshold
@@ -50,35 +51,61 @@ class RareFailure(Study[Split, Data, Fitted]):
     def prepare(self, split: Split) -> Data:
         return preparation.prepare(split)
 
+    def test_start(self, data: Data) -> pd.Timestamp:
+        return data.split.records.test_start
+
     def fit(self, model: Model, data: Data) -> Fitted:
-        trained = model.fit(data)
-        # Each part is scored only if an alarm needs it, and then once for all components.
-        parts = {"train": data.train, "validation": data.validation, "test": data.test}
+        trained, evidence = backtest.fit_with_evidence(model, data, is_candidate=False)
+        return self._with_alarms(trained, evidence, data)
 
-        @cache
-        def scores_on(part: str) -> np.ndarray:
-            return trained.score(data.steps, parts[part])
+    def fit_candidate(self, model: Model, data: Data) -> Fitted:
+        trained, evidence = backtest.fit_with_evidence(model, data, is_candidate=True)
+        return self._with_alarms(trained, evidence, data)
 
-        alarms = []
-        precisions = []
-        for number, component in enumerate(data.components):
-            label = data.labels[:, number]
-            precision, _ = ranking(label[data.validation], scores_on("validation")[:, number])
-            precisions.append(precision)
+    def choose(
+        self, candidates: Mapping[str, Fitted], scores: Mapping[str, float], data: Data
+    ) -> tuple[Fitted, list[str], str]:
+        choice = backtest.choose(candidates, data)
+        kept = [candidates[name] for name in choice.names]
+        if len(kept) == 1:
+            return kept[0], choice.names, choice.why
+        average = Average([one.model for one in kept], [one.alarms for one in kept])
+        combined = average.combine([one.evidence.scores for one in kept])
+        evidence = Evidence(kept[0].evidence.rows, combined)
+        return self._with_alarms(average, evidence, data), choice.names, choice.why
 
-            part = _calibration_part(data, component, label)
-            calibration = Calibration.fit(label[parts[part]], scores_on(part)[:, number])
+    def refit(
+        self, models: Mapping[str, Model], fitted: Fitted, data: Data, predictions: pd.DataFrame
+    ) -> Fitted:
+        """The test period joins both the training steps and the evidence for the alarms."""
+        everything = preparation.prepare_all(data.split)
+        # A model may be its own trained form, and the tested fit must stay as it is.
+        members = [deepcopy(model).fit(everything) for model in models.values()]
+        trained = members[0]
+        if len(members) > 1:
+            trained = replace(cast(Average, fitted.model), members=members)
+        on_test = Evidence(data.test, fitted.model.score(data.steps, data.test))
+        evidence = Evidence.join([fitted.evidence, on_test])
+        final = self._with_alarms(trained, evidence, everything)
+        if metrics.shows_no_signal(predictions):
+            return replace(final, alarms=alarms.silenced(everything, evidence, alarms.NO_SIGNAL))
+        return final
 
-            if self.protocol == "paper":
-                part = "test"
-            risk = calibration(scores_on(part)[:, number])
-            table = predictions.component_table(data, parts[part], number, risk)
-            threshold = choose_threshold(metrics.event_curve(table), self.threshold, len(table))
-
-            base_rate = label[data.train].mean()
-            alarms.append(Alarm(calibration, threshold, base_rate, np.exp(log_lift(data, label))))
-        validation_ap = pd.Series(precisions).mean()  # over the components that have one
-        return Fitted(data.features, trained, alarms, data.silences, validation_ap)
+    def _with_alarms(self, trained: Trained, evidence: Evidence, data: Data) -> Fitted:
+        fitted = Fitted(
+            features=data.features,
+            model=trained,
+            alarms=alarms.set_alarms(data, evidence, self.threshold),
+            silences=data.silences,
+            validation_ap=backtest.mean_ap(data, evidence),
+        )
+        fitted.evidence = evidence
+        if self.protocol == "paper":
+            risk = fitted.risk(data.steps, data.test)
+            fitted.alarms = alarms.with_thresholds_from_test(
+                data, fitted.alarms, risk, self.threshold
+            )
+        return fitted
 
     def validation_score(self, fitted: Fitted, data: Data) -> float:
         return fitted.validation_ap
@@ -92,6 +119,26 @@ class RareFailure(Study[Split, Data, Fitted]):
     def score_draws(self, predictions: pd.DataFrame) -> np.ndarray:
         return metrics.score_draws(predictions)
 
+    def uninformed_draws(self, predictions: pd.DataFrame, draws: np.ndarray) -> np.ndarray:
+        return metrics.chance_draws(predictions)
+
+    def describe_metrics(self, predictions: pd.DataFrame) -> Mapping[str, Described]:
+        return {
+            "ap": Described(
+                "average precision",
+                "the share of alerts that would be right, averaged over all thresholds. It is "
+                "scored on every leg or day of the test period, and averaged over the components.",
+            ),
+            "auc": Described(
+                "AUC",
+                "how often a leg or day before a failure has a higher risk than another, on the "
+                "same rows. Chance gives 0.5.",
+            ),
+        }
+
+    def cautions(self, fitted: Fitted, predictions: pd.DataFrame) -> list[str]:
+        return cautions.cautions(fitted, predictions)
+
     def report(
         self,
         fitted: Fitted,
@@ -103,14 +150,3 @@ class RareFailure(Study[Split, Data, Fitted]):
 
     def forecast(self, fitted: Fitted, records: LogRecords, as_of: pd.Timestamp | None) -> Forecast:
         return WatchList(fitted, records, as_of or records.end, self.horizon)
-
-
-def _calibration_part(data: Data, component: str, label: np.ndarray) -> str:
-    """The validation part, unless the component never fails in it."""
-    if label[data.validation].any():
-        return "validation"
-    journal.current().note(
-        f"{component} has no failure in the validation period, so its probabilities "
-        "and threshold come from training data, and are optimistic."
-    )
-    return "train"

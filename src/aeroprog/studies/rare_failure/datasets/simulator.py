@@ -67,15 +67,18 @@ def _one_aircraft(
     legs = len(departures)
     gaps = np.diff(departures, append=departures[-1] + 1).clip(max=0.5)
 
-    def in_flight(leg: np.ndarray) -> np.ndarray:
+    def in_flight(leg: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return departures[leg] + gaps[leg] * rng.uniform(0.02, 0.4, len(leg))
 
     leg, code = _routine_messages(rng, legs)
-    times = [in_flight(leg)]
+    times = [in_flight(leg, rng)]
     codes = [code]
     removals = []
     for index, (component, share) in enumerate(shares.items()):
         ends, failed = _lives(rng, legs, WARNING_LEGS / share, signal)
+        coming = ends[failed & (ends >= legs)]
+        failed = failed[ends < legs]
+        ends = ends[ends < legs]
         removed = departures[ends] + 0.9 * gaps[ends]
         reason = np.where(failed, "unscheduled", "scheduled")
         rows = {"asset": tail, "time": removed, "component": component, "reason": reason}
@@ -87,8 +90,16 @@ def _one_aircraft(
 
         warnings = _warnings(rng, legs, ends[failed], share)
         leg, code = _precursor_messages(rng, warnings, precursors[index], signal)
-        times.append(in_flight(leg))
+        times.append(in_flight(leg, rng))
         codes.append(code)
+
+        # A part that will fail just after the records end is already warning of it. A generator
+        # of its own leaves the rest of the log as it would be without.
+        (own_rng,) = rng.spawn(1)
+        warnings = _warnings(own_rng, legs, coming, share=0)
+        leg, code = _precursor_messages(own_rng, warnings, precursors[index], signal)
+        times.append(in_flight(leg[leg < legs], own_rng))
+        codes.append(code[leg < legs])
     messages = {"asset": tail, "time": np.concatenate(times), "code": np.concatenate(codes)}
     return {
         "legs": pd.DataFrame({"asset": tail, "time": departures}),
@@ -121,14 +132,14 @@ def _routine_messages(rng: np.random.Generator, legs: int) -> tuple[np.ndarray, 
 def _lives(
     rng: np.random.Generator, legs: int, mean: float, signal: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The last leg of each part that is removed, and whether it failed."""
+    """The last leg of each part that flies, which may follow the records, and whether it failed."""
     shape = 1 + (WEAR_SHAPE - 1) * min(signal, 1)
     lives = rng.weibull(shape, int(3 * legs / mean) + 30) * mean / math.gamma(1 + 1 / shape)
     limit = HARD_TIME * mean if signal else np.inf
     # Starting five lives early leaves the fleet with parts of every age on the first day.
     ends = (np.cumsum(np.ceil(np.minimum(lives, limit))) - 5 * mean).astype(int)
-    seen = (ends >= 0) & (ends < legs)
-    return ends[seen], lives[seen] < limit
+    flies = (ends >= 0) & (np.append(-1, ends[:-1]) < legs)
+    return ends[flies], lives[flies] < limit
 
 
 def _warnings(

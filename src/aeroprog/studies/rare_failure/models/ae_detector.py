@@ -17,7 +17,13 @@ from aeroprog.settings import Schedule
 from aeroprog.studies.rare_failure.fitted import Model, Trained
 from aeroprog.studies.rare_failure.models.encoder import Encoder, autoencoder_lightning
 from aeroprog.studies.rare_failure.models.network_model import Size
-from aeroprog.studies.rare_failure.models.trailing_sums import best_windows, sums_by_component
+from aeroprog.studies.rare_failure.models.trailing_sums import (
+    Lines,
+    best_windows,
+    fit_lines,
+    log_odds,
+    sums_by_component,
+)
 from aeroprog.studies.rare_failure.problem.features import Steps, Task
 from aeroprog.studies.rare_failure.problem.preparation import Data
 
@@ -35,8 +41,10 @@ class AeDetector(Model):
 
     def fit(self, data: Task) -> "TrainedAeDetector":
         encoder = Encoder.fit(data, self.encoder_sizes, self.encoder_rows, self.trainer, self.seed)
-        windows = best_windows(data, encoder.errors(data.steps), self.windows)
-        return TrainedAeDetector(encoder, windows)
+        errors = encoder.errors(data.steps)
+        windows = best_windows(data, errors, self.windows)
+        sums = sums_by_component(data.steps, errors, windows, data.train)
+        return TrainedAeDetector(encoder, windows, fit_lines(data, sums))
 
     def lightning(self, data: Data, number: int) -> "tuple[NetworkModule, NetworkData]":
         check_network_number(number, 1)
@@ -49,9 +57,11 @@ class AeDetector(Model):
 class TrainedAeDetector(Trained):
     encoder: Encoder
     windows: list[int]  # in steps, for each component
+    lines: Lines | None = None
 
     def score(self, steps: Steps, rows: np.ndarray) -> np.ndarray:
-        return sums_by_component(steps, self.encoder.errors(steps), self.windows, rows)
+        sums = sums_by_component(steps, self.encoder.errors(steps), self.windows, rows)
+        return log_odds(sums, self.lines)
 
     def extra_columns(self, steps: Steps, rows: np.ndarray) -> dict[str, np.ndarray]:
         return self.encoder.extra_columns(steps, rows)

@@ -1,9 +1,12 @@
-"""Sums of one number per step over recent steps, and the choice of how many steps."""
+"""Sums of one number per step over recent steps: how many steps, and from a sum to log-odds."""
 
 import numpy as np
 
+from aeroprog.evaluation.calibration import log_odds_line
 from aeroprog.evaluation.ranking import ranking
 from aeroprog.studies.rare_failure.problem.features import Steps, Task
+
+Lines = list[tuple[float, float]]  # for each component, a slope and an intercept
 
 
 def trailing_sum(steps: Steps, values: np.ndarray, length: int) -> np.ndarray:
@@ -32,3 +35,20 @@ def sums_by_component(
     """(rows, components) sums, each over its component's window."""
     sums = {length: trailing_sum(steps, values, length)[rows] for length in set(windows)}
     return np.stack([sums[length] for length in windows], axis=1)
+
+
+def fit_lines(data: Task, sums: np.ndarray) -> Lines:
+    """From the training steps' (rows, components) sums to log-odds.
+
+    Sums over windows of different lengths then mean the same, as calibration needs.
+    """
+    pairs = zip(data.labels[data.train].T, np.log1p(sums).T, strict=True)
+    return [log_odds_line(label, value) for label, value in pairs]
+
+
+def log_odds(sums: np.ndarray, lines: Lines | None) -> np.ndarray:
+    """Models saved in format 1 have no lines, and were calibrated on the sums themselves."""
+    if lines is None:
+        return sums
+    slopes, intercepts = np.transpose(lines)
+    return slopes * np.log1p(sums, dtype=float) + intercepts

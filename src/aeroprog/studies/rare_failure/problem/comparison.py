@@ -10,6 +10,7 @@ from aeroprog.maintenance.spelling import columns_like, respellings
 from aeroprog.studies.rare_failure.datasets.own import LogRecords
 from aeroprog.studies.rare_failure.problem.audit import GAP_DAYS
 from aeroprog.studies.rare_failure.problem.features import Features
+from aeroprog.studies.rare_failure.problem.preparation import QUIET_DAYS
 
 
 def aligned(features: Features, logs: LogRecords) -> tuple[Features, LogRecords]:
@@ -28,7 +29,14 @@ def require_removals(logs: LogRecords, as_of: pd.Timestamp) -> None:
     logged = logs.tables["messages"].time
     last_message = logged[logged <= as_of].max()
     if logs.settings.records_end is None and pd.notna(last_message):
-        require_recent_removals(logs.tables["removals"].time, last_message, GAP_DAYS)
+        require_recent_removals(_ends_of_runs(logs.tables["removals"]), last_message, GAP_DAYS)
+
+
+def _ends_of_runs(removals: pd.DataFrame) -> pd.Series:
+    """The times of removals that are not soon repeated. Repeats make long waits look unlikely."""
+    ordered = removals.sort_values("time")
+    until_next = -ordered.groupby(["asset", "component"], observed=True).time.diff(-1)
+    return ordered.time[~(until_next <= pd.Timedelta(days=QUIET_DAYS))]
 
 
 def attribute_doubts(features: Features, logs: LogRecords) -> dict[str, str]:

@@ -1,6 +1,6 @@
-"""What a model sees: counts per code and step, part ages and asset attributes."""
+"""What a model sees: counts per code and step, past failures, part ages and asset attributes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from aeroprog.maintenance.profile import Profile
 from aeroprog.studies.rare_failure.datasets.own import LogRecords
-from aeroprog.studies.rare_failure.problem.timeline import DAY_S, Timeline, latest
+from aeroprog.studies.rare_failure.problem.timeline import DAY_S, Timeline, asset_of, latest
 from aeroprog.tables.columns import as_text
 from aeroprog.tables.reader import fold
 
@@ -25,7 +25,23 @@ class Steps:
     age: np.ndarray  # (steps, components) days since the last replacement, NaN if none is known
     fitted_at: np.ndarray  # (steps, components) the first step with the present part
     attributes: np.ndarray  # (assets, attributes), NaN where unknown
+    failures: np.ndarray  # (steps, components) the asset's failures so far
+    days_observed: np.ndarray  # (steps,) since the asset's first step or removal
     whole: bool = False  # a step is labelled from its whole sequence, as in toy_sequence
+
+    def only(self, components: np.ndarray) -> "Steps":
+        """The same steps, for the components with these numbers."""
+        return replace(
+            self,
+            age=self.age[:, components],
+            fitted_at=self.fitted_at[:, components],
+            failures=self.failures[:, components],
+        )
+
+    def recent_failures(self, rows: np.ndarray, length: int) -> np.ndarray:
+        """(rows, components) failures that became known in each row's last `length` steps."""
+        before = np.maximum(rows - length, self.first[rows])
+        return self.failures[rows] - self.failures[before]
 
     def window(self, rows: np.ndarray, length: int) -> np.ndarray:
         """(rows, length) step numbers, oldest first, with -1 before an asset's first step."""
@@ -100,10 +116,12 @@ class Features:
         first = np.searchsorted(asset, asset)
         ages = []
         fitted_at = []
+        failures = []
         for component in self.components:
             age, first_with_part = _present_part(timeline, component)
             ages.append(age)
             fitted_at.append(np.maximum(first_with_part, first))
+            failures.append(_failures_so_far(timeline, component))
         return Steps(
             asset=asset,
             first=first,
@@ -111,6 +129,8 @@ class Features:
             age=np.stack(ages, axis=1, dtype=np.float32),
             fitted_at=np.stack(fitted_at, axis=1),
             attributes=self._attributes(logs, timeline),
+            failures=np.stack(failures, axis=1, dtype=np.float32),
+            days_observed=_days_observed(timeline, first),
         )
 
     def _counts(self, timeline: Timeline) -> csr_array:
@@ -141,6 +161,22 @@ def _present_part(timeline: Timeline, component: str) -> tuple[np.ndarray, np.nd
     seconds = known - np.append(replaced.key, 0)[last]
     first_step = np.append(replaced.step, -1)[last] + 1
     return np.where(last >= 0, seconds / DAY_S, np.nan), first_step
+
+
+def _failures_so_far(timeline: Timeline, component: str) -> np.ndarray:
+    removals = timeline.removals
+    failed = removals[removals.failure & (removals.component.map(fold) == fold(component))]
+    running_count = failed.groupby("asset").cumcount() + 1
+    return np.append(running_count, 0)[latest(failed.key.to_numpy(), timeline.known)]
+
+
+def _days_observed(timeline: Timeline, first: np.ndarray) -> np.ndarray:
+    """An export's removals may reach further back than its messages."""
+    removed = timeline.removals.key
+    first_removal = removed.groupby(asset_of(removed.to_numpy())).min()
+    first_removal = first_removal.reindex(range(len(timeline.assets)), fill_value=2**62)
+    began = np.minimum(timeline.keys[first], first_removal.to_numpy()[timeline.asset])
+    return (timeline.known - began) / DAY_S
 
 
 def _varying_attributes(table: pd.DataFrame) -> list[tuple[str, str | None]]:

@@ -74,11 +74,7 @@ def split_steps(
     logs.cuts.check(logs.end)
     after_end = logs.end + pd.Timedelta(seconds=1)
     edges = [logs.train_start.floor("D"), logs.validation_start, logs.test_start, after_end]
-
-    # The key just past the last moment that can change each step's label.
-    settled = timeline.keys + 1
-    if purged:
-        settled = np.maximum(_reach(timeline, horizon), timeline.start_of(1)) + timeline.by_leg
+    settled = settled_keys(timeline, horizon) if purged else timeline.keys + 1
     in_service = timeline.in_service(logs.settings.silence_days)
     steps = {}
     for name, (start, end) in zip(SPLITS, pairwise(edges), strict=True):
@@ -86,6 +82,11 @@ def split_steps(
         ended = settled <= keys_of(timeline.asset, end)
         steps[name] = np.flatnonzero(in_service & started & ended)
     return steps
+
+
+def settled_keys(timeline: Timeline, horizon: Horizon) -> np.ndarray:
+    """The key just past the last moment that can change each step's label."""
+    return np.maximum(_reach(timeline, horizon), timeline.start_of(1)) + timeline.by_leg
 
 
 def _reach(timeline: Timeline, horizon: Horizon) -> np.ndarray:

@@ -4,48 +4,17 @@ import numpy as np
 import pandas as pd
 
 from aeroprog.evaluation.intervals import from_draws, resample
-from aeroprog.evaluation.ranking import mean_ranking_draws, ranking_draws
-from aeroprog.evaluation.thresholds import threshold_curve
+from aeroprog.evaluation.ranking import chance_ap_draws, mean_ranking_draws, ranking_draws
+from aeroprog.studies.rare_failure.results.episodes import false_alert_terms
 
 Draws = dict[str, dict[str, np.ndarray]]  # by component and metric; draw 0 is the data as it is
 
-_TOTALS = ("caught", "removals")  # summed over components; the other metrics are averaged
+# These are summed over components. The other metrics are averaged.
+_TOTALS = ("caught", "removals", "first_caught", "first_removals")
 
 
 def by_component(predictions: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {str(name): rows for name, rows in predictions.groupby("component", observed=True)}
-
-
-def _episode_terms(rows: pd.DataFrame, score: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Levels, signs and row positions: the signs at or above a threshold sum to its false alerts.
-
-    Consecutive alerts are one episode, which is false if none of its steps precedes a failure.
-    Episodes are alerts less the links between neighbouring alerts. True episodes are, likewise,
-    positive alerts less the unbroken stretches from one positive to the next.
-    """
-    asset, _ = pd.factorize(rows.asset)
-    # A link joins a step to the next at any threshold that both pass. Scores are never below 0.
-    links = np.where(np.diff(asset) == 0, np.minimum(score[:-1], score[1:]), -1)
-    links = np.append(links, -1)
-    positives = np.flatnonzero(rows.label)
-    stretches = np.minimum.reduceat(links, positives) if len(positives) else np.empty(0)
-    everywhere = np.arange(len(rows))
-    levels = np.concatenate([score, links, score[positives], stretches])
-    signs = np.repeat([1, -1, -1, 1], [len(rows), len(rows), len(positives), len(positives)])
-    positions = np.concatenate([everywhere, everywhere, positives, positives])
-    return levels, signs, positions
-
-
-def event_curve(rows: pd.DataFrame) -> pd.DataFrame:
-    """One component's threshold curve, counting missed removals and false episodes."""
-    score = rows.score.to_numpy()
-    curve = threshold_curve(rows.label.to_numpy(), score)
-    peaks = np.sort(rows.groupby(["asset", "removal"], observed=True).score.max())
-    levels, signs, _ = _episode_terms(rows, score)
-    order = np.argsort(levels)
-    sum_from_level_up = np.append(np.cumsum(signs[order][::-1])[::-1], 0)
-    false = sum_from_level_up[np.searchsorted(levels[order], curve.threshold)]
-    return curve.assign(missed=np.searchsorted(peaks, curve.threshold), false_alerts=false)
 
 
 def component_draws(predictions: pd.DataFrame) -> Draws:
@@ -77,10 +46,10 @@ def _draws(rows: pd.DataFrame, counts: np.ndarray) -> dict[str, np.ndarray]:
     ap, auc = ranking_draws(label, score, unit, counts)
     half_recall_score = np.median(score[label]) if label.any() else np.inf
     fpr_at_half_recall = total(~label & (score >= half_recall_score)) / (quiet + false)
-    levels, signs, positions = _episode_terms(rows, alert.astype(float))
-    false_episodes = total(signs * (levels > 0), unit[positions])
+    levels, amounts, positions = false_alert_terms(rows, alert.astype(float))
+    false_alerts = total(amounts * (levels > 0), unit[positions])
     warned = rows[label].assign(lead=rows.steps_to_removal.where(rows.alert))
-    events = warned.groupby(["unit", "removal"], as_index=False).lead.max()
+    events = warned.groupby(["unit", "removal", "first_failure"], as_index=False).lead.max()
     caught = total(events.lead.notna(), events.unit)
     return {
         "ap": ap,
@@ -98,7 +67,10 @@ def _draws(rows: pd.DataFrame, counts: np.ndarray) -> dict[str, np.ndarray]:
         "positive_share": (hits + misses) / steps,
         "caught": caught,
         "removals": total(np.ones(len(events)), events.unit),
-        "false_alerts_per_1000": 1000 * false_episodes / steps,
+        "first_caught": total(events.lead.notna() & events.first_failure, events.unit),
+        "first_removals": total(events.first_failure, events.unit),
+        "alert_share": (hits + false) / steps,
+        "false_alerts_per_1000": 1000 * false_alerts / steps,
         "lead_steps": total(events.lead.fillna(0), events.unit) / caught,
     }
 
@@ -131,3 +103,17 @@ def metrics(predictions: pd.DataFrame) -> dict[str, float]:
 def score_draws(rows: pd.DataFrame) -> np.ndarray:
     """Mean AP under each resampling of the aircraft."""
     return mean_ranking_draws(rows.label, rows.score, rows.asset, rows.component)[0]
+
+
+def chance_draws(predictions: pd.DataFrame) -> np.ndarray:
+    """`score_draws` for steps in a random order."""
+    unit, counts = resample(predictions.asset)
+    label = predictions.label.to_numpy()
+    members = predictions.groupby("component").indices.values()
+    draws = [chance_ap_draws(label[rows], unit[rows], counts) for rows in members]
+    return pd.DataFrame(draws).mean().to_numpy()
+
+
+def shows_no_signal(predictions: pd.DataFrame) -> bool:
+    """Whether the verdict is "No signal found". With too little test data it is not."""
+    return from_draws(score_draws(predictions) - chance_draws(predictions)).low <= 0

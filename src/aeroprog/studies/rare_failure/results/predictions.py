@@ -31,5 +31,7 @@ def component_table(data: Data, rows: np.ndarray, component: int, risk: np.ndarr
             "score": risk,
             "removal": coming.time.to_numpy(),
             "steps_to_removal": coming.step.to_numpy() - rows + 1,
+            "first_failure": np.append(data.removals.is_first, False)[failure],
+            "horizon_steps": data.horizon_steps,
         }
     )

@@ -2,26 +2,27 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from aeroprog.evaluation.intervals import from_draws
-from aeroprog.reporting.page import Section
+from aeroprog.reporting.page import Section, percent
 from aeroprog.reporting.sections import threshold_section
 from aeroprog.settings import Horizon, Threshold
 from aeroprog.studies.rare_failure.fitted import Fitted
 from aeroprog.studies.rare_failure.problem.preparation import Data
 from aeroprog.studies.rare_failure.results import figures
+from aeroprog.studies.rare_failure.results.episodes import event_curve
 from aeroprog.studies.rare_failure.results.metrics import (
     Draws,
     by_component,
     component_draws,
-    event_curve,
 )
 
 DRAWN = 4  # components in the figures: those with the most test failures
 
 _BY_STEP = {
-    "ap": "AP",
+    "ap": "average precision",
     "auc": "AUC",
     "precision": "precision",
     "recall": "recall",
@@ -57,15 +58,16 @@ def sections(
         Section(
             "Alerts",
             f"An alert is right if the component is removed unscheduled within "
-            f"{fitted.reach(horizon)}. Consecutive alerts are one episode, and count as "
-            "one alert. Brackets are 95% intervals from resampling aircraft. "
+            f"{fitted.reach(horizon)}. A first failure follows at least a week, and a whole "
+            "horizon, without one. Consecutive wrong alerts count as one false alert for each "
+            "horizon that they last. Brackets are 95% intervals from resampling aircraft. "
             f"The thresholds follow threshold={rule.name}.",
             _events_table(draws, chosen, fitted.unit),
             figures.one_aircraft(models["this model"], chosen),
         ),
         threshold_section(curves, chosen, rule),
         Section(
-            "Scores by step",
+            f"Scores by {fitted.unit.removesuffix('s')}",
             _steps_table(draws),
             figures.ranking_curves(models),
             figures.confusion_matrices(models["this model"]),
@@ -77,14 +79,23 @@ def sections(
 def _events_table(draws: Draws, thresholds: Mapping[str, float], unit: str) -> pd.DataFrame:
     rows = []
     for component, own in draws.items():
+        seen = {metric: values[0] for metric, values in own.items()}
         false_alerts = from_draws(own["false_alerts_per_1000"])
+        threshold = thresholds[component]
         rows.append(
             {
                 "component": component,
-                "removals caught": f"{own['caught'][0]:.0f} of {own['removals'][0]:.0f}",
-                f"false alerts per 1,000 {unit}": f"{false_alerts:.2f}",
-                f"mean lead time, {unit}": f"{from_draws(own['lead_steps']):.1f}",
-                "threshold": thresholds[component],
+                "failures caught": f"{seen['caught']:,.0f} of {seen['removals']:,.0f}",
+                "first failures caught": (
+                    f"{seen['first_caught']:,.0f} of {seen['first_removals']:,.0f}"
+                ),
+                f"{unit} in alert": percent(seen["alert_share"]),
+                "alerts that were right": percent(
+                    seen["precision"] if seen["alert_share"] else np.nan
+                ),
+                f"false alerts per 1,000 {unit}": f"{false_alerts:.1f}",
+                f"mean warning, {unit}": f"{from_draws(own['lead_steps']):.1f}",
+                "threshold": percent(threshold) if threshold <= 1 else "never alerts",
             }
         )
     return pd.DataFrame(rows)
