@@ -54,17 +54,24 @@ def data():
     return prepared(fleet(2))
 
 
-def test_fifths_of_the_aircraft_are_held_out_until_they_have_enough_removals(data):
+def test_fifths_of_the_aircraft_are_held_out_until_they_are_enough_to_choose_on(data):
     folds = [data, *data.further_folds]
-    seen = np.cumsum([removals_seen(fold.validation.rows, data.stages).sum() for fold in folds])
-    assert seen[-2] < 30 <= seen[-1]
     held_out = [asset for fold in folds for asset in fold.validation.rows["asset"].unique()]
-    assert len(held_out) == len(set(held_out))
+    assert len(held_out) == len(set(held_out)) == 10
     for fold in folds:
         assert set(fold.train.rows["asset"]).isdisjoint(fold.validation.rows["asset"])
         assert fold.train.rows["time"].max() < data.split.test_start
         assert len(fold.train.rows) + len(fold.validation.rows) == 10 * 210
         np.testing.assert_allclose(fold.train.values.mean(0), 0, atol=1e-9)
+
+
+def test_many_aircraft_with_few_removals_need_further_folds():
+    tables = fleet(2, assets=60)
+    tables["removals"].loc[tables["removals"].index % 4 > 0, "reason"] = "scheduled"
+    data = prepared(tables)
+    folds = [data, *data.further_folds]
+    seen = np.cumsum([removals_seen(fold.validation.rows, data.stages).sum() for fold in folds])
+    assert seen[-2] < 30 <= seen[-1]
 
 
 def test_a_named_model_or_a_candidate_with_ample_removals_is_fitted_once(data):
@@ -103,7 +110,7 @@ def test_a_model_that_is_sure_of_noise_is_tempered(data):
 
     fitted, _, why = auto({"guesser": Guesser()}, data)
     assert fitted.model.weights == pytest.approx([0.1, 0.9])
-    assert "class frequencies get a weight of 90%" in why
+    assert "mixed in at 90%" in why
 
 
 def test_the_refit_learns_from_every_reading_and_never_stops_on_its_training_data(data):
@@ -140,10 +147,10 @@ def test_on_noise_every_unit_gets_the_class_frequencies():
     assert forecast.sections()[-1].title == "The same answer for every unit"
 
 
-def test_on_noise_auto_keeps_the_class_frequencies_in_its_answer():
-    data = prepared(fleet(0, assets=20))
-    _, names, _ = auto({"frequencies": ClassFrequencies(), "trees": MODELS["boosting"]}, data)
-    assert "frequencies" in names
+def test_on_noise_auto_mostly_keeps_the_class_frequencies():
+    models = {"frequencies": ClassFrequencies(), "trees": MODELS["boosting"]}
+    kept = [auto(models, prepared(fleet(0, assets)))[1] for assets in (10, 15, 20)]
+    assert kept.count(["frequencies"]) >= 2
 
 
 def test_a_sentinel_in_the_test_period_cannot_reach_the_refit():

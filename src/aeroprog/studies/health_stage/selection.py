@@ -37,6 +37,7 @@ class Evidence:
         self.stages = folds[0].stages
         self.rows = pd.concat([fold.validation.rows for fold in folds], ignore_index=True)
         self.possible = self.stages.steps.possible_for(self.rows)
+        self.frequencies = self.forecasts([ClassFrequencies().fit(fold) for fold in folds])
 
     def forecasts(self, fits: list[Trained]) -> np.ndarray:
         """(rows, stages + steps), from a fit per fold: the probabilities, and then the timing.
@@ -55,14 +56,13 @@ class Evidence:
         likelihood = (self.stages.spread(probabilities, timing) * self.possible).sum(1)
         return log_loss(np.ones(len(likelihood)), likelihood)
 
+    def tempered_loss(self, forecasts: np.ndarray, trust: float) -> float:
+        """The mean loss of forecasts with the weight `trust`, and the frequencies for the rest."""
+        return float(self.loss(trust * forecasts + (1 - trust) * self.frequencies).mean())
+
     def trust(self, forecasts: np.ndarray) -> float:
-        """The weight at which these forecasts do best, with the class frequencies for the rest."""
-        frequencies = self.forecasts([ClassFrequencies().fit(fold) for fold in self.folds])
-
-        def mean_loss(trust: float) -> float:
-            return float(self.loss(trust * forecasts + (1 - trust) * frequencies).mean())
-
-        return min(TRUSTS, key=mean_loss)
+        """The weight at which these forecasts do best."""
+        return min(TRUSTS, key=lambda trust: self.tempered_loss(forecasts, trust))
 
     def __str__(self) -> str:
         removals = removals_seen(self.rows, self.stages).sum()
@@ -77,18 +77,38 @@ def candidate(model: Model, fitted: Fitted, data: Data) -> Candidate:
 
 
 def choose(candidates: Mapping[str, Candidate], data: Data) -> tuple[Fitted, list[str], str]:
-    """The best candidate or the mean of the close ones, calibrated; their names; and why."""
+    """The best candidate or the mean of the close ones, calibrated; their names; and why.
+
+    The class frequencies are not averaged in, as calibration finds their weight. They are kept
+    if the calibrated choice is no better.
+    """
     evidence = Evidence([data, *data.further_folds])
-    forecasts = {name: fit.forecasts for name, fit in candidates.items()}
+    uninformed = [name for name, fit in candidates.items() if not fit.model.tells_units_apart]
+    informed = [name for name in candidates if name not in uninformed]
+    forecasts = {name: candidates[name].forecasts for name in informed or uninformed}
     scored_by = f"the log loss on {evidence}"
     choice = selection.choose(forecasts, evidence.loss, evidence.rows["asset"], scored_by)
     model = mean_of([candidates[name].model for name in choice.names])
-    trust = evidence.trust(np.mean([forecasts[name] for name in choice.names], axis=0))
-    why = choice.why
-    if trust < 1 and model.tells_units_apart:
-        model = _tempered(model, trust, data)
-        why += f" It was too sure, so the class frequencies get a weight of {1 - trust:.0%}."
-    return Fitted.of(model, data), choice.names, why
+    if not informed:
+        return Fitted.of(model, data), choice.names, choice.why
+
+    chosen = np.mean([forecasts[name] for name in choice.names], axis=0)
+    trust = evidence.trust(chosen)
+    losses = {
+        "frequencies": evidence.tempered_loss(chosen, trust=0),
+        "choice": evidence.tempered_loss(chosen, trust),
+    }
+    if uninformed and selection.simplest_of_best(losses, higher_is_better=False) == "frequencies":
+        name = uninformed[0]
+        why = (
+            f"{name} is kept, as no other candidate is better. By {scored_by}, where lower is "
+            f"better, it has {losses['frequencies']:.4g}, and the best {losses['choice']:.4g}."
+        )
+        return Fitted.of(candidates[name].model, data), [name], why
+    why = f"{choice.why} The class frequencies have {losses['frequencies']:.4g}."
+    if trust < 1:
+        why += f" They are mixed in at {1 - trust:.0%}, since the forecasts were too sure."
+    return Fitted.of(_tempered(model, trust, data), data), choice.names, why
 
 
 def refit(models: list[Model], whole: Data) -> Fitted:

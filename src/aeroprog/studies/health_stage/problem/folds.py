@@ -11,6 +11,8 @@ import pandas as pd
 from aeroprog.evaluation.folds import is_ample, unit_folds
 from aeroprog.studies.health_stage.problem.stages import Stages
 
+AMPLE_ASSETS = 10  # models are compared asset by asset, so many removals on a few will not do
+
 
 def removals_seen(rows: pd.DataFrame, stages: Stages) -> np.ndarray:
     """Marks one of the rows of `Lives` for each removal that has a reading in a bounded stage."""
@@ -18,23 +20,18 @@ def removals_seen(rows: pd.DataFrame, stages: Stages) -> np.ndarray:
     return (is_last & rows["removed"] & (rows["remaining"] <= stages.reach)).to_numpy()
 
 
-def held_out_rows(
-    rows: pd.DataFrame, stages: Stages, count: int, *, at_least: int = 0, seen: int = 0
-) -> Iterator[np.ndarray]:
-    """A mask over `rows` for each of `count` folds, until enough removals have been held out.
+def is_enough(held_out: list[pd.DataFrame], stages: Stages) -> bool:
+    """Whether these held-out rows can choose between models, and calibrate one."""
+    removals = sum(removals_seen(rows, stages).sum() for rows in held_out)
+    assets = sum(rows["asset"].nunique() for rows in held_out)
+    return is_ample(removals) and assets >= AMPLE_ASSETS
 
-    `seen` removals are held out already. `at_least` folds are given even if fewer are enough.
-    """
+
+def held_out_masks(rows: pd.DataFrame, stages: Stages, count: int) -> Iterator[np.ndarray]:
+    """A mask over `rows` for each of `count` folds, less any that cannot be fitted or judged."""
     removals = removals_seen(rows, stages)
     fold = unit_folds(rows["asset"], removals, count)
-    given = 0
     for number in np.unique(fold):
-        if given >= at_least and is_ample(seen):
-            return
         held_out = fold == number
-        can_train = removals[~held_out].any()
-        can_validate = rows.loc[held_out, "remaining"].gt(0).any()
-        if can_train and can_validate:
+        if removals[~held_out].any() and rows.loc[held_out, "remaining"].gt(0).any():
             yield held_out
-            given += 1
-            seen += removals[held_out].sum()

@@ -11,7 +11,7 @@ from aeroprog.errors import UserError
 from aeroprog.studies.health_stage.problem.audit import shortfall, usable
 from aeroprog.studies.health_stage.problem.comparison import refuse_codes
 from aeroprog.studies.health_stage.problem.features import Features, Inputs
-from aeroprog.studies.health_stage.problem.folds import held_out_rows, removals_seen
+from aeroprog.studies.health_stage.problem.folds import held_out_masks, is_enough
 from aeroprog.studies.health_stage.problem.lives import Lives
 from aeroprog.studies.health_stage.problem.splits import VALIDATE_EVERY, Split, scoreable
 from aeroprog.studies.health_stage.problem.stages import UNKNOWN, Stages
@@ -51,19 +51,20 @@ class Data:
 
     @cached_property
     def further_folds(self) -> list["Data"]:
-        """Where validation has too few removals, the same data with other fifths held out.
+        """Where validation is too small to choose on, the same data with other fifths held out.
 
         Each fits its own features, so that nothing in it has seen the aircraft it is judged on.
         """
         split = self.split
-        seen = removals_seen(split.validation.rows, self.stages).sum()
-        folds = []
-        for held_out in held_out_rows(split.train.rows, self.stages, VALIDATE_EVERY - 1, seen=seen):
+        folds = [self]
+        for held_out in held_out_masks(split.train.rows, self.stages, VALIDATE_EVERY - 1):
+            if _are_enough(folds):
+                break
             train = _joined(split.train.select(~held_out), split.validation)
             fold = replace(split, train=train, validation=split.train.select(held_out))
             with journal.current().aside("features of another fold"):
                 folds.append(_with_features(fold, self.features.interval_acd, self.seed))
-        return folds
+        return folds[1:]
 
     def whole(self) -> "Data":
         """All the records as training data, with the indicators that the test could choose from."""
@@ -80,8 +81,10 @@ class Data:
     def covering_folds(self) -> list["Data"]:
         """Two or more ways to hold out a fifth of the training data, with the same features."""
         lives = self.split.train
-        folds = []
-        for held_out in held_out_rows(lives.rows, self.stages, VALIDATE_EVERY, at_least=2):
+        folds: list[Data] = []
+        for held_out in held_out_masks(lives.rows, self.stages, VALIDATE_EVERY):
+            if len(folds) >= 2 and _are_enough(folds):
+                break
             split = replace(
                 self.split, train=lives.select(~held_out), validation=lives.select(held_out)
             )
@@ -99,6 +102,10 @@ def prepare(split: Split, paper: bool, seed: int) -> Data:
         # Any reading may set the scale later, in a fold or in the fit on all the records.
         refuse_codes(split.units.lives(split.records, split.stages).without(split.hindsight))
     return _with_features(split, paper, seed)
+
+
+def _are_enough(folds: list[Data]) -> bool:
+    return is_enough([fold.validation.rows for fold in folds], folds[0].stages)
 
 
 def _features(split: Split, paper: bool, seed: int) -> Features:

@@ -42,9 +42,8 @@ class AnswerPage:
             {
                 "unit": _names(units),
                 "why": units["status"].str.removeprefix("unknown: "),
-                "last reading": self._last_readings(units),
             }
-        )
+        ).join(self._last_readings(units))
         warning = "These units have no answer. That does not mean that they are healthy."
         return Section("Unknown", warning, table)
 
@@ -72,9 +71,8 @@ class AnswerPage:
                 f"{stages.unit} left": known["life_left"].round().astype(int),
                 "likely range": ranges,
                 f"removal within {stages.length:g} {stages.unit}": within.map(percent),
-                "last reading": self._last_readings(known),
             }
-        )
+        ).join(self._last_readings(known))
         paragraphs = [
             f"{len(known):,} of {len(self.units):,} units have an answer. The {stages.unit} to an "
             f"unscheduled removal count from {self._start}. They are a mean, in which any life "
@@ -117,7 +115,7 @@ class AnswerPage:
         first = known[UNIT].head(RISK_PLOTS).itertuples(index=False, name=None)
         lives = [by_unit.get_group(unit) for unit in first]
         return Section(
-            "How the risk has grown",
+            "The risk so far",
             f"The stages' probabilities at each reading of the first {len(lives)} units, since "
             "their last maintenance. history.csv has them for every unit.",
             figures.stacked_risks(lives, self.fitted.stages),
@@ -125,8 +123,9 @@ class AnswerPage:
 
     def _last_readings(self, units: pd.DataFrame) -> pd.Series:
         if self.now:
-            return units["time"].dt.floor("D")
-        return units["time"].map("cycle {:,.10g}".format, na_action="ignore")
+            days = (self.now.floor("D") - units["time"].dt.floor("D")).dt.days
+            return days.astype("Int64").rename("days since read")
+        return units["time"].round().astype("Int64").rename("last cycle read")
 
 
 def _names(units: pd.DataFrame) -> pd.Series:

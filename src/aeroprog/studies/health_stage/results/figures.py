@@ -130,11 +130,11 @@ def stacked_risks(lives: Sequence[pd.DataFrame], stages: Stages) -> "Figure":
     for ax, life in zip(axes, lives, strict=True):
         # Each reading holds until the next. The last is given a width, so that it shows.
         age = life["age"].to_numpy()
-        edges = np.append(age, age[-1] + max(0.04 * (age[-1] - age[0]), 1))
+        edges = np.append(age, age[-1] + max(0.06 * age[-1], 1))
         shares = life[stages.columns[::-1]].to_numpy()
         shares = np.vstack([shares, shares[-1]])
         ax.stackplot(edges, shares.T, colors=colours, labels=stages.names[::-1], step="post")
-        ax.set(title=unit_name(life.iloc[0]), xlim=(edges[0], edges[-1]), ylim=(0, 1))
+        ax.set(title=unit_name(life.iloc[0]), xlim=(0, edges[-1]), ylim=(0, 1))
         ax.locator_params("x", nbins=4, integer=True)
     for ax in axes[-2:]:
         ax.set_xlabel(f"{stages.unit} since maintenance")
