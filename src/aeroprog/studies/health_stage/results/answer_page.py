@@ -95,7 +95,7 @@ class AnswerPage:
         if low >= cap:
             return f"over {cap:g}"
         if high >= cap:
-            return f"{low:.0f} or more"
+            return f"{low:.0f}–{cap:g}+"
         return f"{low:.0f}–{high:.0f}"
 
     def _stages(self, known: pd.DataFrame) -> Section:
