@@ -36,11 +36,11 @@ class LifeTable:
 def fit_life_table(removals: np.ndarray, exposure: np.ndarray, age_edges: np.ndarray) -> LifeTable:
     """From removals and exposure (FITTINGS, part numbers, bands)."""
     weibull = _pooled_weibull(removals.sum(axis=0), exposure.sum(axis=0), age_edges)
-    both = _bend(weibull, removals.sum(axis=0), exposure.sum(axis=0))
+    both = _bend(weibull, removals.sum(axis=0), exposure.sum(axis=0), age_edges)
     seen = removals.sum(axis=2)
     expected = (both * exposure).sum(axis=2)
     by_fitting = both * np.stack(list(map(pooled_ratios, seen, expected)))[:, :, None]
-    return LifeTable(age_edges, _bend(by_fitting, removals, exposure))
+    return LifeTable(age_edges, _bend(by_fitting, removals, exposure, age_edges))
 
 
 def _pooled_weibull(
@@ -65,9 +65,17 @@ def _pooled_weibull(
     return (rates * rescale)[:, None] * curves[shape]
 
 
-def _bend(hazard: np.ndarray, removals: np.ndarray, exposure: np.ndarray) -> np.ndarray:
-    """Move each band's hazard toward its own rate, as far as it saw or expected many removals."""
-    evidence = np.maximum(removals, hazard * exposure) * (exposure > 0)
+def _bend(
+    hazard: np.ndarray, removals: np.ndarray, exposure: np.ndarray, age_edges: np.ndarray
+) -> np.ndarray:
+    """Move each band's hazard toward its own rate, as far as it expected or saw many removals.
+
+    Unexpected removals count by the share of the parts that passed through the band. A few odd
+    ones among the oldest parts say little about a large cohort that is on its way there.
+    """
+    passed = exposure / np.diff(age_edges)
+    share = passed / np.maximum(passed.max(axis=-1, keepdims=True), TINY)
+    evidence = np.maximum(hazard * exposure, share * removals)
     trust = evidence / (evidence + BAND_PRIOR)
     observed = removals / np.maximum(exposure, TINY)
     return trust * observed + (1 - trust) * hazard
