@@ -69,8 +69,9 @@ class SparesForecast(Forecast):
         # A plan from the first months had little to learn from, and says little about today's.
         halfway = self.fleet.start + (self.known_until - self.fleet.start) / 2
         backtest = self.planner.backtest(max(since, halfway))
+        tested = plan_page.service_sentence(backtest, self.fleet.policy)
         return [
-            answer_page.summary(self.parts, self.plan, horizon),
+            answer_page.summary(self.parts, self.plan, horizon, tested),
             plan_page.plan_section(self.plan, horizon, self.fleet.policy),
             plan_page.backtest_section(backtest, self.fleet.policy),
             *answer_page.reliability_sections(self.reliability, self.planner.history.unit),

@@ -5,17 +5,21 @@ from collections.abc import Mapping
 import pandas as pd
 
 from aeroprog.errors import listing
-from aeroprog.reporting.page import Section, percent
+from aeroprog.reporting.page import Section, cell_text, percent
 from aeroprog.studies.part_removal.problem.splits import RemovalTask
 from aeroprog.studies.part_removal.results import figures
-from aeroprog.studies.part_removal.results.plan_page import count_text, in_words
+from aeroprog.studies.part_removal.results.plan_page import in_words, rounded_count
 
 SHOWN_ROWS = 30
 
 
-def summary(parts: pd.DataFrame, plan: pd.DataFrame, horizon: str) -> Section:
+def summary(parts: pd.DataFrame, plan: pd.DataFrame, horizon: str, tested: str) -> Section:
+    """`tested` says what the plan's back-test achieved."""
     date = parts["as_of"].iloc[0]
-    text = [f"{len(parts):,} parts are in service on {date:%Y-%m-%d}."]
+    text = [
+        f"{len(parts):,} parts are in service on {date:%Y-%m-%d}. The model gives their risks. The "
+        f"spares plan is learnt afresh from the records up to that day. {tested}"
+    ]
     if plan["as_of"].iloc[0] < date:
         text.append(
             f"The records end on {plan['as_of'].iloc[0]:%Y-%m-%d}, so the plan starts there."
@@ -38,7 +42,7 @@ def summary(parts: pd.DataFrame, plan: pd.DataFrame, horizon: str) -> Section:
     totals = {
         "horizon": sums.index.map(in_words),
         "removals last year": sums["last_year"],
-        "expected removals": sums["expected"].map(count_text),
+        "expected removals": sums["expected"].map(rounded_count),
         "spares to own": sums["stock"],
     }
     return Section("Summary", *text, pd.DataFrame(totals), figures.demand(plan, horizon))
@@ -48,11 +52,13 @@ def _shortfall_sentence(rows: pd.DataFrame) -> str:
     if rows["shortfall"].isna().all():
         return "The parts table has no on_hand, so the shortfall is unknown."
     short = rows[rows["shortfall"].fillna(0) > 0]
-    text = f"{short['shortfall'].sum():,} units of {len(short):,} part numbers are short"
+    text = f"The shortfall is {short['shortfall'].sum():,}, in {len(short):,} of the part numbers"
     if short["cost"].notna().any():
         text += f", at a cost of {short['cost'].sum():,.0f}"
     left_out = {"price": short["cost"].isna().sum(), "on_hand": rows["shortfall"].isna().sum()}
-    gaps = [f" {count:,} part numbers have no {name}." for name, count in left_out.items() if count]
+    gaps = [
+        f" Part numbers with no {name}: {count:,}." for name, count in left_out.items() if count
+    ]
     return f"{text}.{''.join(gaps)}"
 
 
@@ -75,7 +81,7 @@ def _reliability(rows: pd.DataFrame, unit: str) -> Section:
         "part number": rows["part_number"],
         "off in 3 months": rows["removals_3_months"],
         "off in 12 months": rows["removals_12_months"],
-        "MTBUR": rows["mtbur"].map(_rounded),
+        "MTBUR": rows["mtbur"].map(_significant),
         "90% range": (low + "–" + rows["mtbur_high"].map(_rounded)).where(
             rows["mtbur"].notna(), ("over " + low).where(rows["mtbur_low"].notna())
         ),
@@ -120,6 +126,10 @@ def riskiest_parts(parts: pd.DataFrame, task: RemovalTask) -> Section:
     return Section("Parts most likely to come off", "part_risks.csv has every part.", table)
 
 
-def _rounded(usage: float) -> str:
+def _significant(value: float) -> float:
     """To three significant digits."""
-    return "–" if pd.isna(usage) else f"{float(f'{usage:.3g}'):,.10g}"
+    return float(f"{value:.3g}")
+
+
+def _rounded(value: float) -> str:
+    return cell_text(_significant(value))

@@ -14,15 +14,16 @@ from aeroprog.studies.part_removal.spares.scores import (
 
 SHOWN_ROWS = 100
 SHOWN_SHORT = 15
+UNTESTED = "The records are too short to test the plan on an earlier date."
 
 
 def in_words(horizon: str) -> str:
     return horizon.replace("_", " ")
 
 
-def count_text(expected: float) -> str:
+def rounded_count(expected: float) -> float:
     """An expected count, with no more digits than it deserves."""
-    return f"{expected:,.0f}" if expected >= 9.95 else f"{expected:.1f}"
+    return round(expected, 0 if expected >= 10 else 1)
 
 
 def plan_section(plan: pd.DataFrame, horizon: str, policy: Policy) -> Section:
@@ -33,7 +34,7 @@ def plan_section(plan: pd.DataFrame, horizon: str, policy: Policy) -> Section:
             "part number": rows["part_number"],
             "installed": rows["installed"],
             "last year": rows["last_year"],
-            "expected": rows["expected"].map(count_text),
+            "expected": rows["expected"].map(rounded_count),
             "90% range": rows["low"].map("{:,}".format) + "–" + rows["high"].map("{:,}".format),
             "spares to own": rows["stock"],
         }
@@ -57,7 +58,7 @@ def plan_section(plan: pd.DataFrame, horizon: str, policy: Policy) -> Section:
 def backtest_section(backtest: pd.DataFrame, policy: Policy, with_figure: bool = False) -> Section:
     title = "Back-test of the spares plan"
     if backtest.empty:
-        return Section(title, "The records are too short to test the plan on an earlier date.")
+        return Section(title, UNTESTED)
     by_horizon = {str(name): rows for name, rows in backtest.groupby("horizon", sort=False)}
     horizon = backtest.loc[backtest["days"].idxmax(), "horizon"]
     table = pd.DataFrame({in_words(name): _scores(rows) for name, rows in by_horizon.items()})
@@ -76,6 +77,8 @@ def backtest_section(backtest: pd.DataFrame, policy: Policy, with_figure: bool =
 
 def service_sentence(backtest: pd.DataFrame, policy: Policy) -> str:
     """What the plans for the longest tested horizon achieved."""
+    if backtest.empty:
+        return UNTESTED
     rows = backtest[backtest["days"] == backtest["days"].max()]
     dates = rows["as_of"].nunique()
     span = f"{dates} quarterly dates since" if dates > 1 else "one date,"

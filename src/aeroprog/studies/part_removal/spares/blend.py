@@ -15,7 +15,7 @@ from aeroprog.studies.part_removal.spares.history import History
 from aeroprog.studies.part_removal.spares.scoreboard import Scoreboard, mean_to_score
 from aeroprog.studies.part_removal.spares.spread import SpreadLearner, implied_spread
 
-MAX_DATES = 41  # ten years of quarters
+MAX_DATES = 33  # eight years of quarters
 WINDOWS = (3, 6, 9, 12)  # months; a forecast is scored as each of them closes
 
 MEMORY = 8  # quarters
@@ -24,8 +24,6 @@ FLEET_TRUST = 0.02
 LOG_SCORE_WEIGHT = 0.5
 ERROR_WEIGHT = 0.8
 SCORING_DRIFT = 0.05  # candidates are all scored with one spread, so that only their means compete
-# Each quarter adds two overlapping windows for each of four forecasts, where a total adds one.
-BRIEF_TRUST = 1 / 4
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,7 @@ class _Forecaster:
         self.history = history
         self.board = Scoreboard(log_prior, numbers, MEMORY, OWN_TRUST, FLEET_TRUST)
         self.totals = {months: SpreadLearner(numbers) for months in WINDOWS}
-        self.brief = SpreadLearner(numbers, BRIEF_TRUST)
+        self.brief = SpreadLearner(numbers)
 
     def next_quarter(self) -> None:
         self.board.next_quarter()

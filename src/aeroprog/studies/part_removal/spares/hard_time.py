@@ -11,6 +11,7 @@ WINDOW = 1.06  # removals for a limit fall within this ratio of age
 MIN_REMOVALS = 5
 MIN_DAYS = 3  # parts that were fitted together and all swapped in one campaign show no limit
 MIN_SHARE = 0.75  # of the parts that reached the window
+MIN_SHARE_OF_REMOVALS = 0.03  # among thousands, the few longest lives may be alike by chance
 KEY_STRIDE = 100.0  # more than the range of any log age
 
 
@@ -49,7 +50,14 @@ def find_limits(history: History, month: int) -> Limits:
     next_number = np.searchsorted(all_keys, (number + 1) * KEY_STRIDE)
     reached = next_number - np.searchsorted(all_keys, removal_keys)
     days = days_so_far[position + inside] - days_so_far[position]
-    found = position[(inside >= np.maximum(MIN_REMOVALS, MIN_SHARE * reached)) & (days >= MIN_DAYS)]
+    all_removals = np.bincount(number)[number]
+    is_limit = (
+        (inside >= MIN_REMOVALS)
+        & (inside >= MIN_SHARE * reached)
+        & (inside >= MIN_SHARE_OF_REMOVALS * all_removals)
+        & (days >= MIN_DAYS)
+    )
+    found = position[is_limit]
 
     limited, first = np.unique(number[found], return_index=True)
     chosen = found[first]

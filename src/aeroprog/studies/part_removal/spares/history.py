@@ -11,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
 
 from aeroprog.studies.part_removal.problem.fleet import (
     DAY,
@@ -101,8 +102,8 @@ class History:
     def total(self, values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
         """Sum `values` (chosen lives, columns) by part number."""
         number = self.lives.number[chosen]
-        sums = [np.bincount(number, column, len(self.part_numbers)) for column in values.T]
-        return np.stack(sums, axis=1).astype(float)
+        membership = (np.ones(len(number)), (number, np.arange(len(number))))
+        return coo_array(membership, (len(self.part_numbers), len(number))).tocsr() @ values
 
     def removals_between(self, first_day: float, last_day: float) -> np.ndarray:
         """(part numbers,): the removals on record after `first_day`, up to `last_day`."""

@@ -23,6 +23,7 @@ RANDOM_SHAPES = (0.9, 1.1)  # too near 1 to matter, however many removals there 
 WIDEST_RANDOM = 2  # the ratio of an interval's ends; a wider one settles nothing
 MIN_SERIAL_REMOVALS = 3
 MAX_SERIAL_CHANCE = 0.005
+SCRAPPED_AFTER = 730 * DAY  # a serial that has not been fitted for so long is no longer a concern
 LEAST_CHANCE = 0.01  # for one life, so that a single failure on fitting cannot list a serial
 
 
@@ -81,10 +82,12 @@ class Reliability:
         now = rows[rows["removed"].isna()].drop_duplicates(serial).set_index(serial)
         now = now.reindex(serials.index)
         serials["installed_on"] = now["asset"]
+        is_recent = serials["last_removed"] > history.date - SCRAPPED_AFTER
         has_recovered = now["gone_by_then"] > 0.5
         is_listed = (
             (serials["removals"] >= MIN_SERIAL_REMOVALS)
             & (serials["chance"] <= MAX_SERIAL_CHANCE)
+            & (serials["installed_on"].notna() | is_recent)
             & ~has_recovered
         )
         serials = serials[is_listed].sort_values("chance", kind="stable").round({"mean_life": 0})

@@ -24,6 +24,7 @@ def with_shortfall(plan: pd.DataFrame, fleet: Fleet) -> pd.DataFrame:
     shortfall = lacking.astype(float).clip(lower=0) * is_busiest
     price = rows["price"].fillna(pools["price"].transform("mean"))
     added = rows[["group", "on_hand", "price"]].assign(
+        group=rows["group"].astype("str").fillna(""),
         turnaround_days=store.turnaround_days,
         shortfall=shortfall,
         cost=np.where(shortfall == 0, 0.0, shortfall * price),

@@ -33,8 +33,8 @@ def implied_spread(history: History, month: int, disagreement: np.ndarray) -> Sp
 class SpreadLearner:
     """Finds how far the implied spread must be widened to explain one kind of past error."""
 
-    def __init__(self, numbers: int, trust: float = 1.0) -> None:
-        self.board = Scoreboard(LOG_PRIOR, numbers, MEMORY, trust * OWN_TRUST, trust * FLEET_TRUST)
+    def __init__(self, numbers: int) -> None:
+        self.board = Scoreboard(LOG_PRIOR, numbers, MEMORY, OWN_TRUST, FLEET_TRUST)
 
     def learn(
         self, implied: Spread, forecast: np.ndarray, actual: np.ndarray, known: np.ndarray
