@@ -6,11 +6,24 @@ bidirectional: false
 units: 64
 layers: 5
 dropout: 0.3
-window: 128  # ours; an eighth at each end is context only
-per_channel: false  # a network for each channel
+window: 32  # ours; an eighth at each end is context only
+per_channel: true  # a network for each channel
+gain: 3  # ours: of the orthogonal weights between layers, at the start
+centred: true  # ours: centre and scale each window, and learn the linear fill's error
 schedules:
   default:
-    {epochs: 12, max_batches: 100, batch_size: 8, learning_rate: 0.002, one_cycle: true, clip_norm: 1.0}
+    epochs: 16
+    max_batches: 100
+    batch_size: 32
+    learning_rate: 0.004
+    one_cycle: true
+    clip_norm: 1.0
+    callbacks:
+      no_gain:  # stop after four epochs that together gain under 0.5% of linear's error
+        _target_: pytorch_lightning.callbacks.EarlyStopping
+        monitor: val_pooled_mse_vs_linear
+        min_delta: 0.005
+        patience: 4
   paper:
     epochs: 4000
     patience: 300
@@ -18,4 +31,4 @@ schedules:
     learning_rate: 0.001
     rate_per_100_epochs: 0.85
     published: [epochs, patience, learning_rate, rate_per_100_epochs]
-    model: {per_channel: true}
+    model: {window: 128, gain: 1, centred: false}

@@ -3,6 +3,7 @@
 from aeroprog.saving.names import Upgrade
 
 CLASSES = {
+    "Centred": "aeroprog.studies.upsampling.models.lstm_windows.Centred",
     "Corrector": "aeroprog.studies.upsampling.models.cross_channel.Corrector",
     "Fitted": "aeroprog.studies.upsampling.fitted.Fitted",
     "FittedCrossChannel": "aeroprog.studies.upsampling.models.cross_channel.FittedCrossChannel",

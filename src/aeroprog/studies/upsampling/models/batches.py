@@ -44,9 +44,9 @@ class HardExamples:
     def __init__(
         self, inputs: Tensor, targets: Tensor, weights: Tensor, schedule: Schedule
     ) -> None:
-        size = targets.square().mean(dim=(1, 2)).sqrt() + 1e-12
+        size = _sizes(targets, weights) + 1e-12
         self.odds = (1 - EVEN_SHARE) * size / size.mean() + EVEN_SHARE
-        self.tensors = [inputs, targets, weights / self.odds[:, None, None]]
+        self.tensors = [inputs, targets, weights / _by_example(self.odds, weights)]
         self.size = schedule.batch_size
         self.count = schedule.max_batches or math.ceil(len(inputs) / self.size)
 
@@ -57,3 +57,32 @@ class HardExamples:
         draws = torch.multinomial(self.odds, self.count * self.size, replacement=True)
         for rows in draws.split(self.size):
             yield [tensor[rows] for tensor in self.tensors]
+
+
+def shortened(
+    inputs: Tensor, targets: Tensor, weights: Tensor, count: int
+) -> tuple[Tensor, Tensor, Tensor]:
+    """At most `count` examples with about the same mean loss.
+
+    Half are those with the largest targets. The others stand in for all the rest.
+    """
+    if len(inputs) <= count:
+        return inputs, targets, weights
+    half = count // 2
+    order = _sizes(targets, weights).argsort(descending=True, stable=True)
+    stride = (len(order) - half) / half
+    middles = half + stride * (torch.arange(half) + 0.5)
+    rows = torch.cat([order[:half], order[middles.long()]])
+    stands_for = torch.cat([torch.ones(half), torch.full((half,), stride)])
+    shares = _by_example(stands_for / stands_for.mean(), weights)
+    return inputs[rows], targets[rows], weights[rows] * shares
+
+
+def _sizes(targets: Tensor, weights: Tensor) -> Tensor:
+    """Each example's weighted root mean square."""
+    return (targets.square() * weights).flatten(1).mean(dim=1).sqrt()
+
+
+def _by_example(values: Tensor, like: Tensor) -> Tensor:
+    """One value per example, shaped to broadcast over `like`."""
+    return values.reshape(-1, *[1] * (like.ndim - 1))

@@ -1,20 +1,19 @@
 """Linear interpolation + LSTM (Section 2.2.2.5), and + Bi-LSTM (Section 2.2.2.6).
 
-kept samples --> linear fill --> standardise --> 5 x LSTM or Bi-LSTM (Eqs. 3 to 8) --> dense
+kept samples --> linear fill --> scale --> 5 x LSTM or Bi-LSTM (Eqs. 3 to 8) --> dense --> unscale
 
-The loss is Eq. 9. Ours: overlapping windows of 128 samples, passing the kept samples through
-unchanged, and one network for all channels unless `per_channel` is set, as by trainer=paper.
+The loss is Eq. 9, and each channel has its own network. Ours: overlapping windows, and passing
+the kept samples through unchanged. Ours too, and off under trainer=paper: `gain` and `centred`.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 import pandas as pd
 import torch
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from aeroprog.core.model import check_network_number
@@ -22,21 +21,30 @@ from aeroprog.errors import UserError, listing
 from aeroprog.nn.training import Batches, Weights, weights_of, with_weights
 from aeroprog.settings import Schedule
 from aeroprog.studies.upsampling.fitted import Model, Trained
-from aeroprog.studies.upsampling.models.batches import SquaredError, as_tensor, examples
-from aeroprog.studies.upsampling.problem.features import windows
-from aeroprog.studies.upsampling.problem.layout import PacketLayout
+from aeroprog.studies.upsampling.models.batches import HardExamples, SquaredError, shortened
+from aeroprog.studies.upsampling.models.lstm_windows import (
+    Centred,
+    Scaling,
+    Standardised,
+    Thinned,
+    rows_of,
+    thin,
+    windows_of,
+)
 from aeroprog.studies.upsampling.problem.sampling import Packet, SparseFlight
-from aeroprog.studies.upsampling.problem.splits import Flights, Split
+from aeroprog.studies.upsampling.problem.splits import Split
 
 if TYPE_CHECKING:
     from aeroprog.nn.lightning import NetworkData, NetworkModule
 
 WINDOWS_AT_ONCE = 128
-SHORT_VALIDATION = 256  # windows; when epochs are cut short, validating on all would cost more
+SHORT_VALIDATION = 384  # windows; when epochs are cut short, validating on all would cost more
 
 
 class StackedLSTM(nn.Module):
-    def __init__(self, *, units: int, layers: int, dropout: float, bidirectional: bool) -> None:
+    def __init__(
+        self, *, units: int, layers: int, dropout: float, bidirectional: bool, gain: float = 1
+    ) -> None:
         super().__init__()
         self.lstm = nn.LSTM(
             input_size=1,
@@ -49,7 +57,8 @@ class StackedLSTM(nn.Module):
         self.dense = nn.Linear(2 * units if bidirectional else units, 1)
         for name, parameter in self.lstm.named_parameters():
             if name.startswith("weight"):
-                nn.init.orthogonal_(parameter)
+                between_layers = name.startswith("weight_ih") and "_l0" not in name
+                nn.init.orthogonal_(parameter, gain if between_layers else 1)
             else:
                 nn.init.zeros_(parameter)
             if name.startswith("bias_ih"):  # Keras, which the paper used, opens the forget gate
@@ -68,6 +77,8 @@ class LinearThenLSTM(Model):
     dropout: Annotated[float, Field(ge=0, lt=1)]
     window: Annotated[int, Field(ge=2)]
     per_channel: bool  # a network for each channel, as in the paper
+    gain: PositiveFloat = 1  # of the first weights between layers; at 1, each shrinks the signal
+    centred: bool = False  # learn the linear fill's error on `Centred` windows, the hard ones most
     loss: SquaredError
     trainer: Schedule
     seed: int
@@ -80,41 +91,24 @@ class LinearThenLSTM(Model):
             "layers": self.layers,
             "dropout": self.dropout,
             "bidirectional": self.bidirectional,
+            "gain": self.gain,
         }
 
     def fit(self, data: Split) -> "FittedLSTM":
         from aeroprog.nn.trainer import train
 
-        fitted = self._without_networks(data)
+        task = self._task(data)
         kind = "Bi-LSTM" if self.bidirectional else "LSTM"
-        for number, channels in enumerate(self._groups(data)):
-            module, batches = self.lightning(data, number)
+        for channels in self._groups(data):
+            module, batches = self._lightning(task, channels)
             train(module, batches, f"{kind} {channels[0]}" if self.per_channel else kind)
-            fitted.networks.append((channels, weights_of(module.network)))
-        return fitted
+            task.fitted.networks.append((channels, weights_of(module.network)))
+        return task.fitted
 
     def lightning(self, data: Split, number: int) -> "tuple[NetworkModule, NetworkData]":
-        from aeroprog.nn.lightning import NetworkData, blueprint
-        from aeroprog.studies.upsampling.models.lightning import UpsamplingModule
-
         groups = self._groups(data)
         check_network_number(number, len(groups))
-        fitted = self._without_networks(data)
-
-        def windows_of(flights: Flights) -> tuple[Tensor, ...]:
-            return fitted.examples(flights, data.layout, groups[number])
-
-        torch.manual_seed(self.seed)
-        validation = windows_of(data.validation)
-        if self.trainer.max_batches:
-            rows = torch.randperm(len(validation[0]))[:SHORT_VALIDATION]
-            validation = tuple(tensor[rows] for tensor in validation)
-        batches = NetworkData(
-            train=Batches(*windows_of(data.train), size=self.trainer.batch_size, shuffle=True),
-            validation=Batches(*validation, size=WINDOWS_AT_ONCE),
-            test=lambda: Batches(*windows_of(data.test), size=WINDOWS_AT_ONCE),
-        )
-        return UpsamplingModule(blueprint(StackedLSTM, **self.sizes), self.trainer), batches
+        return self._lightning(self._task(data), groups[number])
 
     def _groups(self, data: Split) -> list[list[str]]:
         """The channels of each network."""
@@ -123,11 +117,41 @@ class LinearThenLSTM(Model):
             return [[channel] for channel in channels]
         return [channels]
 
-    def _without_networks(self, data: Split) -> "FittedLSTM":
-        """The standardisation of Section 2.2.1, from the training flights."""
-        samples = pd.concat(flight[data.layout.channels] for flight in data.train.values())
+    def _task(self, data: Split) -> "_Task":
+        layout = data.layout
+        train = thin(data.train, layout, range(layout.factor if self.centred else 1))
+        samples = pd.concat(flight[layout.channels] for flight in data.train.values())
         spread = samples.std()
-        return FittedLSTM(self, samples.mean().to_dict(), spread.where(spread > 0, 1).to_dict(), [])
+        fitted = FittedLSTM(self, samples.mean().to_dict(), spread.where(spread > 0, 1).to_dict())
+        if self.centred:
+            for channel in layout.channels:
+                fitted.centred[channel] = Centred.fit(windows_of(train, channel, self.window))
+        return _Task(data, fitted, train, thin(data.validation, layout))
+
+    def _lightning(self, task: "_Task", channels: list[str]) -> "tuple[NetworkModule, NetworkData]":
+        from aeroprog.nn.lightning import NetworkData, blueprint
+        from aeroprog.studies.upsampling.models.lightning import CentredModule, UpsamplingModule
+
+        def test_batches() -> Batches:
+            test = task.fitted.examples(thin(task.data.test, task.data.layout), channels)
+            return Batches(*test, size=WINDOWS_AT_ONCE)
+
+        torch.manual_seed(self.seed)
+        train = task.fitted.examples(task.train, channels)
+        validation = task.fitted.examples(task.validation, channels)
+        if self.trainer.max_batches:
+            validation = shortened(*validation, count=SHORT_VALIDATION)
+        batches = NetworkData(
+            train=(
+                HardExamples(*train, self.trainer)
+                if self.centred
+                else Batches(*train, size=self.trainer.batch_size, shuffle=True)
+            ),
+            validation=Batches(*validation, size=WINDOWS_AT_ONCE),
+            test=test_batches,
+        )
+        module = CentredModule if self.centred else UpsamplingModule
+        return module(blueprint(StackedLSTM, **self.sizes), self.trainer), batches
 
 
 @dataclass
@@ -135,58 +159,61 @@ class FittedLSTM(Trained):
     model: LinearThenLSTM
     mean: dict[str, float]  # by channel, over the training flights
     spread: dict[str, float]
-    networks: list[tuple[list[str], Weights]]  # each with the channels that it fills
+    networks: list[tuple[list[str], Weights]] = field(default_factory=list)  # with their channels
+    centred: dict[str, Centred] = field(default_factory=dict)  # by channel, if the model is
 
     @cached_property
-    def _ready(self) -> list[tuple[list[str], StackedLSTM]]:
-        return [
-            (channels, with_weights(StackedLSTM(**self.model.sizes), weights))
-            for channels, weights in self.networks
-        ]
+    def _ready(self) -> dict[str, StackedLSTM]:
+        ready: dict[str, StackedLSTM] = {}
+        for channels, weights in self.networks:
+            ready |= dict.fromkeys(channels, with_weights(StackedLSTM(**self.model.sizes), weights))
+        return ready
 
     def fill(self, flight: SparseFlight) -> list[np.ndarray]:
-        fills = [packet.values.copy() for packet in flight.packets]
-        for channels, network in self._ready:
-            for packet, filled in zip(flight.packets, fills, strict=True):
-                for channel, column, rows, counted in self._windows(packet, channels):
-                    inputs = as_tensor(self._standard(packet.linear[rows, column], channel))
-                    outputs = torch.cat([network(part) for part in inputs.split(WINDOWS_AT_ONCE)])
-                    estimate = outputs.double().numpy() * self.spread[channel] + self.mean[channel]
-                    unknown = counted & np.isnan(packet.values[rows, column])
-                    filled[rows[unknown], column] = estimate[unknown]
-        return fills
+        torch.set_num_threads(self.model.trainer.threads)
+        return [self._fill_packet(packet) for packet in flight.packets]
 
-    def examples(
-        self, flights: Flights, layout: PacketLayout, channels: list[str]
-    ) -> tuple[Tensor, ...]:
-        """Standardised windows of the linear fill and of the truth, with weights."""
-        inputs = []
-        targets = []
-        for flight in flights.values():
-            sparse, truths = layout.thin(flight)
-            for packet, truth in zip(sparse.packets, truths, strict=True):
-                for channel, column, rows, counted in self._windows(packet, channels):
-                    wanted = np.where(counted, truth[rows, column], np.nan)
-                    inputs.append(self._standard(packet.linear[rows, column], channel))
-                    targets.append(self._standard(wanted, channel))
-        if not inputs:
+    def examples(self, thinned: Thinned, channels: list[str]) -> tuple[Tensor, Tensor, Tensor]:
+        """Scaled inputs, targets and weights, each (windows, steps)."""
+        parts = [
+            self._scaling(channel).examples(windows_of(thinned, channel, self.model.window))
+            for channel in channels
+        ]
+        inputs, targets, weights = (torch.cat(part) for part in zip(*parts, strict=True))
+        if len(inputs) == 0:
             raise UserError(
                 f"The training or validation flights have too few samples of {listing(channels)}. "
                 "Add flights, or leave it out of dataset.channels."
             )
-        return examples(np.concatenate(inputs), np.concatenate(targets))
+        return inputs, targets, weights
 
-    def _windows(
-        self, packet: Packet, channels: list[str]
-    ) -> Iterator[tuple[str, int, np.ndarray, np.ndarray]]:
-        """Each channel's name, column and `windows`, none of which crosses a long gap."""
+    @torch.inference_mode()
+    def _fill_packet(self, packet: Packet) -> np.ndarray:
+        filled = packet.values.copy()
         for column, channel in enumerate(packet.channels):
-            if channel not in channels:
+            rows, counted = rows_of(packet, column, self.model.window)
+            if len(rows) == 0:
                 continue
-            spans = [span for _, _, span in packet.stretches(column)]
-            if spans:
-                rows, counted = windows(spans, self.model.window)
-                yield channel, column, rows, counted
+            scaling = self._scaling(channel)
+            linear = packet.linear[rows, column]
+            parts = scaling.inputs(linear).split(WINDOWS_AT_ONCE)
+            outputs = torch.cat([self._ready[channel](part) for part in parts])
+            estimate = scaling.estimate(linear, outputs.double().numpy())
+            unknown = counted & np.isnan(packet.values[rows, column])
+            filled[rows[unknown], column] = estimate[unknown]
+        return filled
 
-    def _standard(self, values: np.ndarray, channel: str) -> np.ndarray:
-        return (values - self.mean[channel]) / self.spread[channel]
+    def _scaling(self, channel: str) -> Scaling:
+        if self.model.centred:
+            return self.centred[channel]
+        return Standardised(mean=self.mean[channel], spread=self.spread[channel])
+
+
+@dataclass(frozen=True)
+class _Task:
+    """What the networks of one fit share: the flights are thinned once."""
+
+    data: Split
+    fitted: FittedLSTM
+    train: Thinned
+    validation: Thinned
