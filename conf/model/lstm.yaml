@@ -11,7 +11,7 @@ per_channel: true  # a network for each channel
 gain: 3  # ours: of the orthogonal weights between layers, at the start
 centred: true  # ours: centre and scale each window, and learn the linear fill's error
 schedules:
-  default:
+  default: &default
     epochs: 16
     max_batches: 100
     batch_size: 32
@@ -24,6 +24,9 @@ schedules:
         monitor: val_pooled_mse_vs_linear
         min_delta: 0.005
         patience: 4
+  smoke:
+    <<: *default
+    model: {per_channel: false}  # seconds, however many channels there are
   paper:
     epochs: 4000
     patience: 300

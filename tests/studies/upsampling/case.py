@@ -25,7 +25,7 @@ CASE = Case(
     fleet=FLEET,
     model=[
         *("model.units=12", "model.layers=1", "model.window=32"),
-        *("trainer.epochs=3", "trainer.max_batches=50", "trainer.learning_rate=0.03"),
+        *("trainer.epochs=2", "trainer.max_batches=5", "trainer.learning_rate=0.03"),
     ],
     ours=["model=cross_channel", "model.units=16", "trainer.epochs=2", "trainer.max_batches=20"],
     own=["dataset=own_signals", "refit=false"],

@@ -56,7 +56,8 @@ def test_a_shortened_validation_keeps_the_mean_loss_of_heavy_tails():
     targets = torch.randn(3000, 4) * (2 * torch.randn(3000, 1)).exp()
     _, kept, weights = shortened(targets, targets, torch.ones_like(targets), count=200)
     assert len(kept) == 200
-    assert (kept.square() * weights).mean() == pytest.approx(targets.square().mean(), rel=0.01)
+    loss = (kept.square() * weights).mean().item()
+    assert loss == pytest.approx(targets.square().mean().item(), rel=0.01)
 
 
 def test_the_gain_scales_only_the_weights_between_layers():
