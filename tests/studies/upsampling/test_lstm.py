@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import pytorch_lightning as pl
 import torch
 
 from aeroprog.core.journal import Journal
@@ -29,6 +30,16 @@ def test_the_bilstm_beats_linear_on_a_high_level_in_either_precision(bfloat16, w
     monkeypatch.setattr(lightning, "has_bfloat16", lambda: bfloat16)
     fitted = STUDY.fit(model("bilstm", *QUICK, "trainer.max_batches=30"), wave)
     assert channel_scores(STUDY.predict_test(fitted, wave)).mse_vs_linear["wave"] < 0.3
+
+
+@pytest.mark.filterwarnings("ignore:::pytorch_lightning")
+def test_a_network_that_corrects_nothing_scores_as_linear_does(wave):
+    module, batches = model("bilstm").lightning(wave, 0)
+    for parameter in module.network.dense.parameters():
+        torch.nn.init.zeros_(parameter)
+    trainer = pl.Trainer(logger=False, enable_progress_bar=False, accelerator="cpu")
+    (scores,) = trainer.test(module, batches, verbose=False)
+    assert scores["test_pooled_mse_vs_linear"] == pytest.approx(1)
 
 
 def test_a_channel_that_gains_nothing_stops_early(wave):

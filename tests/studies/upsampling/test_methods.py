@@ -198,11 +198,13 @@ def test_favouring_hard_examples_leaves_the_expected_loss_unchanged():
 @pytest.mark.filterwarnings("ignore:::pytorch_lightning")
 @pytest.mark.parametrize(("name", "rival"), [("bilstm", "linear"), ("cross_channel", "ridge")])
 def test_an_untrained_module_is_scored_against_the_fill_before_it(name, rival, noise):
-    module, batches = model(name).lightning(noise, 0)
+    as_published = ["model.centred=false", "model.gain=1"] if name == "bilstm" else []
+    module, batches = model(name, *as_published).lightning(noise, 0)
     trainer = pl.Trainer(logger=False, enable_progress_bar=False, accelerator="cpu")
     (scores,) = trainer.test(module, batches, verbose=False)
-    # Both start with a correction of about zero.
-    assert scores[f"test_pooled_mse_vs_{rival}"] == pytest.approx(1, rel=0.15)
+    # Both give about zero, whose error on white noise is 1, against 19/12 for the linear fill.
+    expected = 12 / 19 if rival == "linear" else 1
+    assert scores[f"test_pooled_mse_vs_{rival}"] == pytest.approx(expected, rel=0.15)
 
 
 def test_a_layers_argument_changes_the_network():
