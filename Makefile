@@ -22,11 +22,16 @@ reproduce: $(INSTALLED)
 	cp outputs/reproduce/all/results.md docs/results.md
 	cp outputs/reproduce/all/figures/verdicts.png docs/images/verdicts.png
 
+# QUICK=1 runs only the comparison with stock code, with one seed.
 bench: $(INSTALLED)
+ifdef QUICK
+	$(BIN)/python scripts/bench.py --seeds 1
+else
 	$(BIN)/python scripts/bench.py
 	$(BIN)/python scripts/bench_interfaces.py
 	$(BIN)/python scripts/bench_segmentation.py
 	$(BIN)/python scripts/bench_upsampling.py
+endif
 
 ui: $(INSTALLED)
 	$(BIN)/aeroprog ui

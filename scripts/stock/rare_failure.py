@@ -1,15 +1,18 @@
-"""A stock AE-CNN-BGRU on a log of 360,000 legs: every window, every epoch. The score is AP."""
+"""A stock AE-CNN-BGRU on a log of 360,000 legs: every window, every epoch. The score is AP.
 
-import tempfile
+Ours has the same layers and sizes. Its autoencoder has the paper's sigmoids, and this one ReLUs.
+"""
+
+from itertools import pairwise
 from pathlib import Path
-from time import perf_counter
 
 import numpy as np
 import pandas as pd
 import torch
 from numpy.lib.stride_tricks import sliding_window_view
 from sklearn.metrics import average_precision_score
-from stock.common import Match, floats, train
+from stock.common import Fit, Match, Setup, Stopwatch
+from stock.training import finished, floats, train
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -19,6 +22,9 @@ CODES = 120
 WINDOW = 20
 HORIZON = 10
 PRECURSORS = [17, 43, 88]
+VALIDATION_START = 3600  # in legs
+TEST_START = 4200
+FIRST_DAY = pd.Timestamp("2015-01-01")
 
 
 def simulate() -> tuple[np.ndarray, np.ndarray]:
@@ -39,19 +45,29 @@ def simulate() -> tuple[np.ndarray, np.ndarray]:
     return logged, removed
 
 
-def write_log(folder: Path) -> Path:
-    """The same log in the `own_logs` layout, at three legs a day."""
+def write_log(data: Path, folder: Path) -> list[str]:
+    """Write the same log at three legs a day, and give the overrides that read and split it."""
     logged, removed = simulate()
 
     def table(aircraft: np.ndarray, leg: np.ndarray, hour: int) -> pd.DataFrame:
-        time = pd.Timestamp("2015-01-01") + pd.to_timedelta(8 * leg + hour, unit="h")
+        time = FIRST_DAY + pd.to_timedelta(8 * leg + hour, unit="h")
         return pd.DataFrame({"asset": aircraft, "time": time})
 
-    *where, code = np.nonzero(logged)
-    table(*where, 1).assign(code=code).to_parquet(folder / "messages.parquet")
-    table(*np.nonzero(removed), 7).assign(component="valve").to_parquet(folder / "removals.parquet")
-    table(*np.nonzero(np.ones_like(removed)), 0).to_parquet(folder / "legs.parquet")
-    return folder
+    def day_of(leg: int) -> str:
+        return f"{FIRST_DAY + pd.Timedelta(hours=8 * leg):%Y-%m-%d}"
+
+    aircraft, leg, code = np.nonzero(logged)
+    table(aircraft, leg, hour=1).assign(code=code).to_parquet(folder / "messages.parquet")
+    aircraft, leg = np.nonzero(removed)
+    table(aircraft, leg, hour=7).assign(component="valve").to_parquet(folder / "removals.parquet")
+    aircraft, leg = np.nonzero(np.ones_like(removed))
+    table(aircraft, leg, hour=0).to_parquet(folder / "legs.parquet")
+    return [
+        "dataset=own_logs",
+        f"dataset.path={folder}",
+        f"dataset.validation_start={day_of(VALIDATION_START)}",
+        f"dataset.test_start={day_of(TEST_START)}",
+    ]
 
 
 class CnnBgru(nn.Module):
@@ -71,37 +87,63 @@ def focal(logits: Tensor, labels: Tensor) -> Tensor:
     return (torch.where(labels > 0, 5, 1) * (1 - torch.exp(-nll)) ** 2 * nll).mean()
 
 
-def stock(data: Path, seed: int) -> tuple[float, float]:
+def stock(data: Path, seed: int, setup: Setup) -> Fit:
     logged, removed = simulate()
     ahead = sliding_window_view(np.pad(removed, ((0, 0), (0, HORIZON - 1))), HORIZON, 1).any(2)
     counts = floats(logged)
-    edges = [0, LEGS * 6 // 10, LEGS * 7 // 10, LEGS]
-    splits = [slice(edges[i], edges[i + 1] - HORIZON) for i in range(3)]
+    edges = [0, VALIDATION_START, TEST_START, LEGS]
+    training, validation, test = [slice(start, end - HORIZON) for start, end in pairwise(edges)]
+
+    def healthy(legs: slice) -> tuple[Tensor, Tensor]:
+        """An autoencoder's input is also its target."""
+        rows = counts[:, legs][~torch.from_numpy(ahead[:, legs])]
+        return rows, rows
+
     torch.manual_seed(seed)
-    start = perf_counter()
+    stopwatch = Stopwatch()
     encoder = nn.Sequential(nn.Linear(CODES, 64), nn.ReLU(), nn.Linear(64, 32))
     autoencoder = nn.Sequential(encoder, nn.Linear(32, 64), nn.ReLU(), nn.Linear(64, CODES))
-    healthy = []
-    for part in splits[:2]:
-        rows = counts[:, part][~torch.from_numpy(ahead[:, part])]
-        healthy.append((rows, rows))  # an autoencoder's input is also its target
-    train(autoencoder, functional.mse_loss, *healthy, batch_size=256, epochs=5)
+    train(
+        autoencoder,
+        functional.mse_loss,
+        healthy(training),
+        healthy(validation),
+        setup=setup,
+        batch_size=256,
+        epochs=5,
+    )
     error = (autoencoder(counts) - counts).square().sum(2, keepdim=True)
     codes = torch.cat([encoder(counts), error], 2)
-    spread, mean = torch.std_mean(codes[:, splits[0]], (0, 1))
+    spread, mean = torch.std_mean(codes[:, training], (0, 1))
     windows = functional.pad((codes - mean) / spread, (0, 0, WINDOW - 1, 0)).unfold(1, WINDOW, 1)
-    training, validation, test = (
-        (windows[:, part].flatten(0, 1), floats(ahead[:, part]).flatten()) for part in splits
-    )
+
+    def examples(legs: slice) -> tuple[Tensor, Tensor]:
+        return windows[:, legs].flatten(0, 1), floats(ahead[:, legs]).flatten()
+
     network = CnnBgru()
-    train(network, focal, training, validation, batch_size=256, epochs=30)
-    seconds = perf_counter() - start
-    scores = torch.cat([network(batch) for batch in test[0].split(4096)])
-    return seconds, average_precision_score(test[1], scores)
+    train(
+        network,
+        focal,
+        examples(training),
+        examples(validation),
+        setup=setup,
+        batch_size=256,
+        epochs=30,
+        stopwatch=stopwatch,
+    )
+
+    def average_precision() -> float:
+        scores = torch.cat([network(aircraft) for aircraft in windows[:, test]])
+        return average_precision_score(ahead[:, test].ravel(), scores)
+
+    return finished(network, stopwatch, average_precision)
 
 
 MATCH = Match(
+    title="AE-CNN-BGRU, a simulated log of 360,000 legs",
+    stock=stock,
     experiment="ae_cnn_bgru_a330",
-    overrides=lambda _: ["dataset=own_logs", f"dataset.path={write_log(Path(tempfile.mkdtemp()))}"],
-    metric="test/ap",
+    same_data=write_log,
+    our_models={"`precursor_net`": ["model=precursor_net"]},
+    metric="ap",
 )

@@ -1,20 +1,33 @@
 """A stock Bi-LSTM on the launches' vertical acceleration alone. The score is MSE over linear's."""
 
-import json
 from pathlib import Path
-from time import perf_counter
 
 import numpy as np
 import pandas as pd
 import torch
-from stock.common import Match, floats, train
+from stock.common import Fit, Match, Setup, Stopwatch
+from stock.training import finished, floats, train
 from torch import Tensor, nn
 from torch.nn import functional
 
-CHANNELS = [f"{kind}[{axis}]" for kind in ("velocity_ned_mps", "accel_body_mps2") for axis in "012"]
+from aeroprog import UserError
+
+CHANNELS = {
+    "velocity_ned_mps[0]": "velocity_north",
+    "velocity_ned_mps[1]": "velocity_east",
+    "velocity_ned_mps[2]": "velocity_down",
+    "accel_body_mps2[0]": "acceleration_x",
+    "accel_body_mps2[1]": "acceleration_y",
+    "accel_body_mps2[2]": "acceleration_z",
+}
+FILLED = "acceleration_z"
+RATE_HZ = 50
 FACTOR = 4
 WINDOW = 128
-SAMPLES = 896  # seven whole windows of each flight
+SAMPLES = 7 * WINDOW  # of each flight
+TRAINING = slice(100)  # of the flights in name order, as in our split
+VALIDATION = slice(100, 119)
+TEST = slice(119, None)
 
 
 class BiLSTM(nn.Module):
@@ -28,36 +41,80 @@ class BiLSTM(nn.Module):
         return self.output(states)
 
 
-def stock(data: Path, seed: int) -> tuple[float, float]:
-    files = sorted((data / "fixed_wing_launches").glob("*.csv"))
-    truth = np.array([pd.read_csv(file, nrows=SAMPLES + 1)[CHANNELS[-1]] for file in files])
-    truth = (truth - truth[:100].mean()) / truth[:100].std()
+def launches(data: Path) -> dict[str, pd.DataFrame]:
+    """Each flight's first samples by its file's name, up to a sample that is kept."""
+    folder = data / "fixed_wing_launches"
+    flights = {}
+    for file in sorted(folder.glob("*.csv")):
+        table = pd.read_csv(file, usecols=list(CHANNELS), nrows=SAMPLES + 1)
+        flights[file.name] = table.rename(columns=CHANNELS)
+    if not flights:
+        raise UserError(f"{folder} holds no launches. Set AEROPROG_DATA_DIR.")
+    return flights
+
+
+def write_launches(data: Path, folder: Path) -> list[str]:
+    """Write the same samples, and give the overrides that read the one channel."""
+    for name, flight in launches(data).items():
+        flight.to_csv(folder / name, index=False)
+    return [
+        "dataset=own_signals",
+        f"dataset.path={folder}",
+        f"dataset.rate_hz={RATE_HZ}",
+        f"dataset.channels=[{FILLED}]",
+    ]
+
+
+def stock(data: Path, seed: int, setup: Setup) -> Fit:
+    truth = np.array([flight[FILLED] for flight in launches(data).values()])
+    truth = (truth - truth[TRAINING].mean()) / truth[TRAINING].std()
     ticks = np.arange(SAMPLES + 1)
     linear = np.array([np.interp(ticks, ticks[::FACTOR], flight[::FACTOR]) for flight in truth])
-    training, validation, (inputs, targets) = (
-        [floats(values[flights, :SAMPLES]).reshape(-1, WINDOW, 1) for values in (linear, truth)]
-        for flights in np.split(np.arange(len(files)), [100, 119])
-    )
+
+    def examples(flights: slice) -> tuple[Tensor, Tensor]:
+        inputs = floats(linear[flights, :SAMPLES]).reshape(-1, WINDOW, 1)
+        targets = floats(truth[flights, :SAMPLES]).reshape(-1, WINDOW, 1)
+        return inputs, targets
+
     torch.manual_seed(seed)
+    stopwatch = Stopwatch()
     network = BiLSTM()
-    start = perf_counter()
-    train(network, functional.mse_loss, training, validation, 32, epochs=100, patience=10)
-    seconds = perf_counter() - start
-    removed = torch.arange(WINDOW) % FACTOR > 0
-    own = (network(inputs) - targets)[:, removed].square().mean()
-    plain = (inputs - targets)[:, removed].square().mean()
-    return seconds, float(own / plain)
+    train(
+        network,
+        functional.mse_loss,
+        examples(TRAINING),
+        examples(VALIDATION),
+        setup=setup,
+        batch_size=32,
+        epochs=100,
+        patience=10,
+        stopwatch=stopwatch,
+    )
+
+    def mse_vs_linear() -> float:
+        inputs, targets = examples(TEST)
+        removed = torch.arange(WINDOW) % FACTOR > 0
+        own_error = (network(inputs) - targets)[:, removed].square().mean()
+        linear_error = (inputs - targets)[:, removed].square().mean()
+        return float(own_error / linear_error)
+
+    return finished(network, stopwatch, mse_vs_linear)
 
 
 MATCH = Match(
+    title="Bi-LSTM, the launches' vertical acceleration",
+    stock=stock,
+    try_bfloat16=True,
     experiment="bilstm_sorties",
-    overrides=lambda data: [
-        "model=cross_channel",
-        "dataset=own_signals",
-        f"dataset.path={data / 'fixed_wing_launches'}",
-        f"dataset.channels={json.dumps(CHANNELS)}",
-    ],
-    metric=f"test/mse_vs_linear/{CHANNELS[-1]}",
+    same_data=write_launches,
+    same_network=["model=bilstm"],
+    our_models={
+        "`cross_channel`, one channel": ["model=cross_channel"],
+        "`cross_channel`, with five more channels": [
+            "model=cross_channel",
+            f"dataset.channels=[{','.join(CHANNELS.values())}]",
+        ],
+    },
+    metric=f"mse_vs_linear/{FILLED}",
     higher_is_better=False,
-    seeds=1,
 )
