@@ -7,6 +7,6 @@ hidden_size: 100
 layers: 2
 dropout: 0.2
 schedules:
-  default: {epochs: 6, batch_size: 16, learning_rate: 0.005, one_cycle: true}
+  default: {epochs: 12, batch_size: 16, learning_rate: 0.01, one_cycle: true}
   # The paper gives ranges, and not the values that it chose. These are ours, from within them.
   paper: {epochs: 255, batch_size: 25, learning_rate: 0.0005}

@@ -30,7 +30,12 @@ def matched(answer, predictions):
 CASE = Case(
     experiment="multiclass_gru_b737",
     fleet=[*FLEET, "dataset.test_share=0.45"],
-    model=["model.hidden_size=16", "model.window=8", "trainer.learning_rate=0.02"],
+    model=[
+        "model.hidden_size=16",
+        "model.window=8",
+        "trainer.epochs=6",
+        "trainer.learning_rate=0.02",
+    ],
     ours=["model=life_mixture", "trainer.batch_size=64"],
     own=[
         "dataset=own_flights",
