@@ -51,3 +51,11 @@ def test_a_larger_unit_is_found_inside_the_range_but_a_young_fleet_is_not():
     in_inches = pd.DataFrame({"vibration": (noise[1] + AGE**2 / 100) / 25.4})
     assert profile.other_units(in_inches, UNITS) == ["vibration"]
     assert profile.other_units(pd.DataFrame({"vibration": noise[1]}), UNITS) == []
+
+
+def test_a_counter_may_pass_the_end_of_its_range_but_not_change_its_unit():
+    hours = pd.DataFrame({"hours": 9.0 * AGE})
+    profile = Profile.of(hours, UNITS)
+    later = 1000 + hours / 4
+    assert profile.other_units(later, UNITS) == []
+    assert profile.other_units(later * 60, UNITS) == ["hours"]

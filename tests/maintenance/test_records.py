@@ -26,13 +26,17 @@ def scheduled(reasons, listed=("scheduled",), failures=(), findings=None):
 
 def test_plain_spellings_of_scheduled_work_are_no_failures():
     planned = ["Sched.", "SCHED", "PLANNED", "Scheduled removal", "hard-time", "Time Expired"]
+    planned += ["TBO", "Soft time"]
     failed = ["unscheduled", "UN-SCHED", "Non routine", "not planned", "U", "Planetary gear", None]
     failed += ["failed scheduled test"]
     assert all(scheduled(planned))
     assert not any(scheduled(failed))
 
 
-@pytest.mark.parametrize("reason", ["S", "PM", "found at scheduled check"])
+@pytest.mark.parametrize(
+    "reason",
+    ["S", "PM", "found at scheduled check", "Scheduled, no fault found", "Robbery", "C-check"],
+)
 def test_a_doubtful_reason_is_asked_for_and_either_list_settles_it(reason):
     with pytest.raises(UserError, match=rf"{reason} \(1\).*scheduled_reasons.*failure_reasons"):
         scheduled([reason, "leak"])

@@ -33,6 +33,8 @@ def replaced(values, rows, value):
         (CLIMB, "continuous"),
         ((TIME / 25).round(), "continuous"),  # a coarse thermometer
         (np.where(TIME < 20, 0, 3000 + NOISE), "continuous"),  # a pump that starts
+        ((18 + NOISE / 2).round(), "continuous"),  # an oil gauge in whole quarts
+        (np.where(TIME < 60, 0, 400 + NOISE / 50), "continuous"),  # a generator's frequency
         (replaced(LOAD, [900], 2.4), "continuous"),  # a hard landing
         (np.minimum(NOISE, 2), "continuous"),  # a sensor that saturates
         ((340 + TIME / 10) % 360, "angle"),
@@ -40,6 +42,7 @@ def replaced(values, rows, value):
         ((TIME / 20 + np.pi) % (2 * np.pi) - np.pi, "angle"),
         (TIME > 100, "discrete"),
         (TIME // 80, "discrete"),
+        (TIME * 4 % 8, "discrete"),  # a frame counter
         (np.array([0, 2.5, 15, 40])[(TIME // 125).astype(int)], "discrete"),
         (np.ones(len(TIME)), "constant"),
     ],

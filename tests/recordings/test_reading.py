@@ -6,7 +6,7 @@ import pytest
 
 from aeroprog.errors import UserError
 from aeroprog.recordings.clock import fresh_samples
-from aeroprog.recordings.recording import NoClock, Timing, read_recording
+from aeroprog.recordings.recording import NoClock, Timing, list_recordings, read_recording
 from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Conventions
 
@@ -102,3 +102,19 @@ def test_repeated_values_are_told_from_a_resting_sensor():
     assert np.flatnonzero(fresh_samples(samples.repeat(4))).tolist() == [*range(0, 200, 4)]
     resting = rng.normal(0, 0.2, 2000).cumsum().round()
     assert fresh_samples(resting).all()
+
+
+def test_a_spreadsheets_day_numbers_are_not_taken_for_seconds():
+    def read_at(times):
+        frame = pd.DataFrame({"time": times, "x": np.arange(len(times))})
+        return read_recording(frame, Conventions(), Findings(), timing=Timing())
+
+    with pytest.raises(UserError, match="day numbers"):
+        read_at(44269.4 + np.arange(50) / 86_400)
+    assert len(read_at(44269.4 + np.arange(50) / 1000).signals) == 50
+
+
+def test_compressed_recordings_are_listed(tmp_path):
+    for name in ["a.csv.gz", "b.zip", "photos.tar.gz"]:
+        (tmp_path / name).touch()
+    assert [path.name for path in list_recordings(tmp_path, Findings())] == ["a.csv.gz", "b.zip"]

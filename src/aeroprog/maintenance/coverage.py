@@ -6,6 +6,7 @@ from aeroprog.errors import UserError
 
 CHANCE = 0.001  # a wait for a removal that is less likely than this is implausible
 HOLE_DAYS = 183
+QUIET_DAYS = 31  # any fleet may go this long without a removal
 
 
 def uncovered(

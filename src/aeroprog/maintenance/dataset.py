@@ -2,12 +2,13 @@
 
 from abc import ABC
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from aeroprog.core.dataset import Dataset
+from aeroprog.core.dataset import Dataset, Records
 from aeroprog.errors import UserError
+from aeroprog.maintenance.coverage import QUIET_DAYS, ends_early
 from aeroprog.maintenance.dates import date_faults
 from aeroprog.maintenance.reasons import is_scheduled
 from aeroprog.tables.dates import read_moment
@@ -45,6 +46,25 @@ class DatedDataset(Dataset, ABC):
                 "Check the tables, dataset.records_start, and dataset.records_end or --as-of."
             )
         return start, end
+
+    def while_removals_last(self, records: Records, observed: str) -> Records:
+        """Training records that end with the removals, if the table `observed` runs far past them.
+
+        That later time would pass as healthy.
+        """
+        if self.origin != "own" or self.records_end is not None or records.end is None:
+            return records
+        removals = records.tables["removals"]["time"]
+        overlap = (records.tables[observed]["time"] < removals.max()).any()
+        if not (overlap and ends_early(removals, records.end, QUIET_DAYS)):
+            return records
+        last = f"{removals.max():%Y-%m-%d}"
+        shorter = replace(self, records_end=last).load()
+        shorter.findings.warnings.append(
+            f"The removals end on {last}, long before the other records, so training ends there "
+            f"too. If none happened since, set dataset.records_end={records.end:%Y-%m-%d}."
+        )
+        return shorter
 
     def with_sound_dates(
         self, reader: Reader, tables: Mapping[str, pd.DataFrame], column: str = "time"

@@ -102,11 +102,14 @@ class Profile:
             owner = units[column.index]
             if owner.nunique() < FLEET:
                 continue
-            is_beyond = beyond.loc[column.index, name]
+            change = column.groupby(owner).diff()
+            # A counter, such as hours since new, passes the end of the range as time goes by.
+            is_counter = (change.dropna() >= 0).mean() > 0.95 and (change > 0).any()
+            is_beyond = (far if is_counter else beyond).loc[column.index, name]
             all_along = is_beyond.mean() > 0.5 and is_beyond.groupby(owner).first().mean() > 0.5
 
             # An export can also change its unit part of the way through: all units jump at once.
-            jump = column.groupby(owner).diff().abs() > self.high[name] - self.low[name]
+            jump = change.abs() > self.high[name] - self.low[name]
             ends_far = far.loc[column.index, name].groupby(owner).last()
             jumped = ends_far & jump.groupby(owner).any()
             of_late = len(jumped) >= 2 * FLEET and jumped.mean() > 0.8
@@ -135,6 +138,15 @@ class Profile:
 def is_code(value: float) -> bool:
     """Whether a number is one that loggers write for "not measured", such as -999 or 65535."""
     return bool(_CODE.fullmatch(f"{value:.12g}"))
+
+
+def codes_in(column: pd.Series) -> list[float]:
+    """The codes in a column of training data that lie far from all its other values."""
+    codes = [value for value in column.dropna().unique() if is_code(value)]
+    others = column[~column.isin(codes)].dropna()
+    if others.nunique() < 2:
+        return []
+    return _isolated([float(code) for code in codes], others, others.max() - others.min())
 
 
 def _spread(values: pd.DataFrame) -> pd.Series:

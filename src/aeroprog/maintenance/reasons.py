@@ -14,16 +14,19 @@ Meaning = Literal["scheduled", "failure", "doubtful"]
 
 _PLANNED = (
     r"sch|sche|schd|sched|schedul|scheduled?|sked|plan|planned|routine|prevent(at)?ive"
-    r"|hard ?time|(time|life) ?(expired|expiry|change|limit|limited)"
+    r"|(hard|soft) ?time|tbo|(time|life) ?(expired|expiry|change|controlled|limit|limited)"
 )
 _FILLER = r"removal|removed|rem|rmvl?|replacement|replaced|change|maintenance|maint|mx|overhaul|due"
 _PLAINLY_PLANNED = re.compile(rf"({_FILLER})*({_PLANNED})({_FILLER}|{_PLANNED})*")
 _MENTIONS_PLANNED = re.compile(rf"\b({_PLANNED})\b")
 _MENTIONS_FAILURE = re.compile(
-    rf"\b((un|non|not|no) ?({_PLANNED})\b|fail|fault|defect|inop|leak|crack|damage)"
+    rf"\b((un|non|not|no) ?({_PLANNED})\b|(?<!\bno )(fail|fault|defect|inop|leak|crack|damage))"
 )
 # Common codes for scheduled work, which another operator may use for scrap or a pilot's report.
-_DOUBTFUL_CODES = {"s", "sc", "sr", "p", "pl", "pm", "ht", "tx"}
+_DOUBTFUL_CODES = r"s|sc|sr|p|pl|pm|ht|tx"
+# These usually take off a sound part, though a failed one is overhauled too.
+_DOUBTFUL_WORDS = r"overhaul|[acd]check|robbery|robbed|cannibali\w+|convenience|modification"
+_DOUBTFUL = re.compile(rf"{_DOUBTFUL_CODES}|({_FILLER})*({_DOUBTFUL_WORDS})({_FILLER})*")
 
 
 def is_scheduled(
@@ -69,7 +72,7 @@ def _meaning(reason: str, scheduled: Sequence[str], failures: Sequence[str]) -> 
         return "failure"
     if _PLAINLY_PLANNED.fullmatch(key(reason)):
         return "scheduled" if "scheduled" in listed else "doubtful"
-    if key(reason) in _DOUBTFUL_CODES or _MENTIONS_PLANNED.search(_words(reason)):
+    if _DOUBTFUL.fullmatch(key(reason)) or _MENTIONS_PLANNED.search(_words(reason)):
         return "doubtful"
     return "failure"
 

@@ -18,6 +18,14 @@ def clock_column(headers: Sequence[str]) -> str | None:
     return headers[0] if headers and _CLOCK_NAME.search(headers[0]) else None
 
 
+def counts_days(times: np.ndarray) -> bool:
+    """Whether times are Excel serials. As seconds of the day, they would tick at over 10 kHz."""
+    ticks = np.unique(times)
+    if len(ticks) < 3 or not 30_000 < ticks[0] < 60_000:
+        return False
+    return bool(np.median(np.diff(ticks)) < 0.9e-4)
+
+
 def count_on(seconds: np.ndarray, rows: pd.DataFrame, file: str, findings: Findings) -> np.ndarray:
     """The seconds of `rows`, counting on where the clock rolls over or starts again."""
     steps = np.diff(seconds)

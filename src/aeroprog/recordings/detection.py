@@ -20,15 +20,17 @@ def is_discrete(values: np.ndarray) -> bool:
     states = np.unique(values)
     if len(states) > MAX_STATES or len(values) < 3 * len(states):
         return False
-    whole = (states == states.round()).all()
-    if len(states) <= 2 or (whole and len(states) <= FEW_STATES):
+    if len(states) <= 2:
         return True
-    changes = np.abs(np.diff(values))
-    if (changes > 0).mean() > 0.2:
-        return False
-    # A coarse sensor also rests on a few values, but creeps from each to the next.
-    creeping = changes[changes > 0] < 1.5 * np.diff(states).min()
-    return bool(creeping.mean() < 0.75)
+    changes = np.diff(values)
+    changes = changes[changes != 0]
+    restless = len(changes) > 0.2 * len(values)
+    # A coarse sensor also takes few values, but creeps or flickers from each to the next.
+    creeping = (np.abs(changes) < 1.5 * np.diff(states).min()).mean()
+    if (states == states.round()).all() and len(states) <= FEW_STATES:
+        to_and_fro = 0.4 < (changes > 0).mean() < 0.6  # a frame counter is restless, but runs round
+        return not (restless and to_and_fro and creeping > 0.75)
+    return bool(not restless and creeping < 0.75)
 
 
 def full_turn(values: np.ndarray) -> float | None:
@@ -78,7 +80,8 @@ def dropouts(values: np.ndarray) -> np.ndarray:
         here = values == value
         distance = _distance(value, rest)
         wrong_sign = value < 0 < rest.min() and distance > 3 * span
-        if wrong_sign or distance > 1000 * span > 0:
+        # However steady a supply is while it is on, it truly reads 0 while it is off.
+        if wrong_sign or (value != 0 and distance > 1000 * span > 0):
             found |= here
             continue
         isolated = distance > span / 2

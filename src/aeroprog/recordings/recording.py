@@ -51,7 +51,8 @@ def list_recordings(folder: Path, findings: Findings) -> list[Path]:
 
 
 def _is_recording(path: Path) -> bool:
-    is_table = unpacked_name(path).suffix.lower() in SUFFIXES
+    inner = unpacked_name(path)
+    is_table = inner.suffix.lower() in SUFFIXES or (inner != path and not inner.suffix)
     is_prose = path.stem.lower() in ("readme", "license", "licence", "notes")
     return (is_table and not is_prose) or path.suffix.lower() == ".mat"
 
@@ -148,6 +149,11 @@ def _pop_seconds(
     if pd.api.types.is_datetime64_any_dtype(times):
         start = times.min()
         seconds = (times - start).dt.total_seconds().to_numpy(float)
+    elif clock.counts_days(times.to_numpy(float)):
+        raise UserError(
+            f"{file}: the column {time} holds a spreadsheet's day numbers, such as "
+            f"{times.iloc[0]:.6f}. Format it as a date with a time of day, and export it again."
+        )
     else:
         seconds = clock.count_on(times.to_numpy(float), rows, file, findings)
     spread = clock.spread_within_ticks(seconds, rows)

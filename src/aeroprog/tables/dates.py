@@ -118,8 +118,9 @@ def _in_utc(times: pd.DataFrame, timezone: str | None) -> pd.Series:
     if timezone is not None:
         # The repeated hour in autumn is read as its first, summer-time, pass.
         summer = np.ones(len(times), bool)
-        local = times.wall.dt.tz_localize(_zone(timezone), summer, nonexistent="shift_forward")
-        utc = local.dt.tz_convert(None)
+        real = times.wall.where(times.wall.dt.year.between(1800, 2200))  # 9999 would overflow
+        local = real.dt.tz_localize(_zone(timezone), summer, nonexistent="shift_forward")
+        utc = local.dt.tz_convert(None).fillna(times.wall)
     stated = times.east.notna()
     if stated.any():
         offset = pd.to_timedelta(times.east.fillna(0), unit="min")

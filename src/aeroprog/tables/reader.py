@@ -8,7 +8,7 @@ import pandas as pd
 
 from aeroprog.errors import UserError, listing, unknown
 from aeroprog.tables.cells import frame_cells
-from aeroprog.tables.columns import Converted, convert
+from aeroprog.tables.columns import Converted, as_text, convert
 from aeroprog.tables.findings import CellError, Findings
 from aeroprog.tables.folder import is_misspelt
 from aeroprog.tables.joining import Lines, join
@@ -21,6 +21,7 @@ _EXPECTED = {
     "number": "a number",
     "hours": "a number or H:MM",
 }
+_TOTALS = r"(?i)(grand |fleet |sub-?)?totals?:?"
 # What exports write in place of a removal date that has not come yet.
 _NO_DATE_YET = [
     "in*service",
@@ -33,6 +34,13 @@ _NO_DATE_YET = [
     "current",
     "open",
     "present",
+    # Placeholders that are no date at all, such as 31.12.9999, 00.00.0000 and 1/0/1900.
+    "*9999*",
+    "*1899*",
+    "*1900*",
+    "0000*",
+    "00?00?00*",
+    "0",
 ]
 
 
@@ -80,8 +88,10 @@ class Reader:
         self._lines[name] = lines
         file = lines.label
         cells = self.reject(name, raw.cells, raw.too_long, "has more cells than the header")
+        totals = as_text(cells.iloc[:, 0]).str.fullmatch(_TOTALS)
+        cells = self.reject(name, cells, totals, "is a row of totals")
         converted = self._convert(name, cells)
-        frame = self._drop_unreadable(name, converted, len(raw.cells))
+        frame = self._drop_unreadable(name, converted, len(raw.cells) - totals.sum())
         for column, kind in converted.kinds.items():
             if kind == "id":
                 frame[column] = self._one_spelling(frame[column], column, file)
@@ -184,7 +194,7 @@ class Reader:
             )
         bad = bad[~bad.isin(words)]
         # If a frequent word meant that too, rejecting its rows would drop the parts that last.
-        counts = bad[~bad.str.contains(r"\d")].value_counts()
+        counts = bad.value_counts()
         if len(counts) and counts.max() > max(2, rows / 20):
             word = counts.idxmax()
             raise UserError(

@@ -235,3 +235,15 @@ def test_hust_is_tested_on_twenty_cells_and_its_capacity_is_a_measurement(public
     assert split.history.rows["asset"].nunique() == 20
     assert split.train.rows["asset"].nunique() + split.validation.rows["asset"].nunique() == 57
     assert len(split.train.indicators.columns) == 17
+
+
+def test_training_ends_with_the_removals_unless_the_user_vouches_for_later_time(tmp_path):
+    tables = fleet()
+    tables["removals"] = tables["removals"].query("time < '2018-01-01'")
+    for name, table in tables.items():
+        table.to_csv(tmp_path / f"{name}.csv", index=False)
+    records = OwnSeries(path=str(tmp_path)).load()
+    assert records.end.date() == tables["removals"]["time"].max().date()
+    assert records.tables["readings"]["time"].max() <= records.end
+    assert "dataset.records_end=2019-02-04" in records.findings.warnings[-1]
+    assert OwnSeries(path=str(tmp_path), records_end="2019-02-04").load().end.year == 2019

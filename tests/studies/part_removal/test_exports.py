@@ -279,3 +279,74 @@ def test_the_parts_table_is_matched_and_checked():
         parts_of(part_number=["P-1", "P-1"], price=[1, 2])
     with pytest.raises(UserError, match="line 2: turnaround_days is not above 0"):
         parts_of(part_number=["P-1"], turnaround_days=[0])
+
+
+def written(pattern, in_service):
+    rows = installations()
+    return rows.assign(
+        installed=rows["installed"].dt.strftime(pattern),
+        removed=rows["removed"].dt.strftime(pattern).fillna(in_service),
+    )
+
+
+def in_service(records):
+    return records.tables["installations"]["removed"].isna().sum()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "placeholder"),
+    [
+        ("%d.%m.%Y", "31.12.9999"),
+        ("%d.%m.%Y", "00.00.0000"),
+        ("%m/%d/%Y", "1/0/1900"),
+        ("%Y-%m-%d", "9999-12-31 23:59:59"),
+    ],
+)
+def test_a_databases_placeholder_keeps_a_part_in_service(pattern, placeholder):
+    assert in_service(read(written(pattern, placeholder), timezone="America/New_York")) == 100
+
+
+def test_a_shared_removal_date_that_cannot_be_true_is_asked_about():
+    rows = written("%d-%b-%y", "31-Dec-99")
+    with pytest.raises(UserError, match="still_installed=1999-12-31"):
+        read(rows)
+    assert in_service(read(rows, still_installed="1999-12-31")) == 100
+    with pytest.raises(UserError, match="blank='31-DEC-4712'"):
+        read(written("%d-%b-%Y", "31-DEC-4712"))
+
+
+def test_an_older_export_leaves_no_removed_part_in_service():
+    rows = installations()
+    older = rows[rows["installed"] < "2019"]
+    older = older.assign(removed=older["removed"].where(older["removed"] < "2019"))
+    records = read(pd.concat([older, rows], ignore_index=True))
+    assert len(records.tables["installations"]) == len(rows)
+    assert in_service(records) == 100
+
+
+def test_equally_long_legs_all_count_and_totals_do_not():
+    days = pd.date_range("2020", END)
+    legs = pd.DataFrame({"asset": "T-00", "month": days.repeat(4), "hours": 1.5})
+    legs["flight"] = legs.index % 4
+    total = pd.DataFrame({"part_number": ["Total"], "hours": [9000.0]})
+    records = read(pd.concat([installations(), total], ignore_index=True), legs)
+    assert hours_ahead(records)["T-00"] == pytest.approx(6 * 365)
+    assert records.findings.rejected["reason"].tolist() == ["is a row of totals"]
+
+
+def test_the_serial_na_keeps_its_history_while_it_can_be_one_part():
+    rows = installations()
+    rows.loc[:1, "serial"] = "NA"
+    assert (read(rows).tables["installations"]["serial"] == "NA").sum() == 2
+    assert read(rows.assign(serial="NA")).tables["installations"]["serial"].is_unique
+
+
+def test_a_code_in_a_covariate_is_blank_in_training(tmp_path):
+    rows = installations()
+    rows.loc[::10, "weight"] = -999
+    rows["rating"] = 990 + rows.index % 20  # 999 is a true value here
+    rows.to_csv(tmp_path / "installations.csv", index=False)
+    records = OwnParts(path=str(tmp_path), covariates=["weight", "rating"]).load()
+    blank = records.tables["installations"].isna()
+    assert blank["weight"].tolist() == (rows["weight"] == -999).tolist()
+    assert not blank["rating"].any()

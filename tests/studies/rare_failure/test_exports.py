@@ -86,6 +86,14 @@ def test_check_names_short_removals_and_legs_without_a_time():
     assert "legs have no time of day" in warnings(fleet() | {"legs": table(np.arange(200))})
 
 
+def test_training_ends_with_the_removals(tmp_path):
+    for name, frame in (fleet() | {"removals": table(FAILURES[:8], component="V")}).items():
+        frame.to_csv(tmp_path / f"{name}.csv", index=False)
+    job = Composer().job(["dataset=own_logs", f"dataset.path={tmp_path}"])
+    logs = build_dataset(job).load()
+    assert logs.test_start < logs.end < pd.Timestamp("2020-03-21")
+
+
 def test_a_type_that_looks_like_a_number_keeps_its_level():
     logs = read(fleet() | {"assets": pd.DataFrame({"asset": ["A"], "type": ["737"]})})
     features = Features(True, ["a"], ["V"], [("type", "737"), ("type", "a320")], ["A"])

@@ -69,7 +69,12 @@ class OwnFlights(Maintained, ChannelSettings):
         self.check_names(self.columns.named)
         form = Format(
             self.columns,
-            Conventions(dayfirst=self.dayfirst, decimal=self.decimal, timezone=self.timezone),
+            Conventions(
+                dayfirst=self.dayfirst,
+                yearfirst=self.yearfirst,
+                decimal=self.decimal,
+                timezone=self.timezone,
+            ),
             Timing(column=self.time_column, rate_hz=self.rate_hz),
             ChannelSettings(kinds=self.kinds, invalid=self.invalid, valid_range=self.valid_range),
         )

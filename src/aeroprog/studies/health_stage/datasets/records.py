@@ -69,7 +69,7 @@ class Maintained(DatedDataset):
 
     def load(self) -> Records:
         Cache.open(self.cache_dir, create=True)
-        return super().load()
+        return self.while_removals_last(super().load(), "readings")
 
     def _reader(self, source: Source, clock: Kind, **tables: Layout) -> Reader:
         removals = Layout(

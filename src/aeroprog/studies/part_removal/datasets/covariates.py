@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from aeroprog.errors import UserError, listing
+from aeroprog.maintenance.profile import codes_in
 from aeroprog.studies.part_removal.problem.fleet import AGES, COLUMNS
 from aeroprog.tables.cells import key
 from aeroprog.tables.findings import Findings
@@ -36,6 +37,21 @@ def check_names(names: Iterable[str]) -> None:
 
 def further_columns(rows: pd.DataFrame) -> pd.Index:
     return rows.columns.drop([*COLUMNS, "cause"])
+
+
+def without_codes(rows: pd.DataFrame, covariates: list[str], findings: Findings) -> pd.DataFrame:
+    """Blank values such as -999 in training data, where they would set a covariate's scale."""
+    rows = rows.copy(deep=False)
+    for name, column in rows[covariates].select_dtypes("number").items():
+        codes = codes_in(column)
+        if codes:
+            coded = column.isin(codes)
+            rows[name] = column.mask(coded)
+            findings.notes.append(
+                f"{name}: {coded.sum():,} cells hold {listing(f'{code:.12g}' for code in codes)}, "
+                "far from the other values, and count as empty."
+            )
+    return rows
 
 
 def chosen_covariates(rows: pd.DataFrame, named: Iterable[str], findings: Findings) -> list[str]:

@@ -169,6 +169,13 @@ def _possible_dates(reader: Reader, table: str, rows: pd.DataFrame) -> pd.DataFr
 
     # By the day: a removal often has no time of day where its installation has one.
     backwards = rows["removed"].dt.normalize() < rows["installed"].dt.normalize()
+    shared = rows.loc[backwards, "removed"].value_counts()
+    if len(shared) and shared.max() > max(2, len(rows) / 20):  # as 31-Dec-99 is, meaning 9999
+        day = f"{shared.idxmax():%Y-%m-%d}"
+        raise UserError(
+            f"In the table '{table}', {shared.max():,} parts are removed on {day}, before they "
+            f"were installed. If that date means in service, set dataset.still_installed={day}."
+        )
     return reader.reject(table, rows, backwards, "removed before it was installed")
 
 
@@ -225,7 +232,7 @@ def _without_repeats(reader: Reader, tables: Tables) -> Tables:
         own = together.index.get_level_values(0) == name
         rows = rows.assign(serial=together["serial"].array[own])
         repeats = repeated[own].set_axis(rows.index)
-        reason = "repeats an earlier row's part, aircraft, position and dates"
+        reason = "repeats another row's part, aircraft, position and dates"
         kept[name] = reader.reject(name, rows, repeats, reason)
     return kept
 

@@ -23,6 +23,7 @@ from aeroprog.studies.part_removal.datasets.covariates import (
     chosen_covariates,
     covariate_name,
     further_columns,
+    without_codes,
 )
 from aeroprog.studies.part_removal.datasets.dating import with_installation_dates
 from aeroprog.studies.part_removal.datasets.installations import PAPER_COVARIATES, Tables
@@ -96,7 +97,10 @@ class OwnParts(DatedDataset):
     def load(self) -> Records:
         """Training needs every named covariate. A prediction needs only those that it used."""
         records = super().load()
-        found = further_columns(records.tables["installations"])
+        assert isinstance(records, PartRecords)
+        rows = records.tables["installations"]
+        records.tables["installations"] = without_codes(rows, records.covariates, records.findings)
+        found = further_columns(rows)
         known = {key(name) for name in [*found, *map(covariate_name, self.ignored_columns)]}
         absent = [name for name in self.covariates if key(covariate_name(name)) not in known]
         if absent:

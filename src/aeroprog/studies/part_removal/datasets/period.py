@@ -5,12 +5,10 @@ from dataclasses import dataclass
 import pandas as pd
 
 from aeroprog.errors import UserError
-from aeroprog.maintenance.coverage import ends_early
+from aeroprog.maintenance.coverage import QUIET_DAYS, ends_early
 from aeroprog.maintenance.dataset import DatedDataset
 from aeroprog.tables.dates import read_moment
 from aeroprog.tables.findings import Findings
-
-QUIET_DAYS = 31  # any fleet may go this long without a removal
 
 
 @dataclass(frozen=True)

@@ -20,13 +20,24 @@ def unserialised(rows: pd.DataFrame) -> pd.Series:
     placeholders = [serial for serial in serials.unique() if key(serial) in NO_SERIAL]
     in_service = rows["removed"].isna() & ~repeats(rows)
     places = in_service.groupby([rows["part_number"], serials]).transform("sum")
+    # NA is also a real serial, and then belongs to one part.
+    is_na = serials == "NA"
+    if rows.loc[is_na, "part_number"].nunique() == 1 and in_service[is_na].sum() <= 1:
+        placeholders.remove("NA")
     return serials.isin(placeholders) | (places >= SHARED_PLACES)
 
 
 def repeats(rows: pd.DataFrame) -> pd.Series:
-    """The rows with an earlier row's part, aircraft, position and dates."""
+    """The rows with an earlier row's part, aircraft, position and dates.
+
+    Where exports overlap, the older one also lists parts in service whose removal the newer has.
+    """
     positions = [name for name in rows.columns if _POSITION.fullmatch(key(name))]
-    return rows.duplicated([*_INSTALLATION, *positions])
+    fitting = [rows[name] for name in [*_PART, "asset", "installed", *positions]]
+    # A part that came off on the day of its fitting may have gone straight back on.
+    ended = rows["removed"].dt.normalize() > rows["installed"].dt.normalize()
+    outdated = rows["removed"].isna() & ended.groupby(fitting, dropna=False).transform("any")
+    return outdated | rows.duplicated([*_INSTALLATION, *positions])
 
 
 def numbered(rows: pd.DataFrame, anonymous: pd.Series) -> pd.Series:

@@ -18,6 +18,7 @@ LAYOUT = Layout(
     {"asset": "id", "month": "month", "hours": "hours"},
     {"cycles": "number"},
     may_be_blank=("hours",),
+    counted=True,  # two legs of one day may take equally long
 )
 MONTH_HOURS = 31 * 24
 LOG_DAYS = 3  # a table with this many dates in a usual month is a log by day or by week

@@ -4,10 +4,9 @@ import pandas as pd
 
 from aeroprog.core.study import Audit
 from aeroprog.errors import listing
-from aeroprog.maintenance.coverage import uncovered
+from aeroprog.maintenance.coverage import QUIET_DAYS, uncovered
 from aeroprog.studies.part_removal.datasets.hindsight import hindsight_columns, tails_tell_removal
 from aeroprog.studies.part_removal.datasets.own import PartRecords
-from aeroprog.studies.part_removal.datasets.period import QUIET_DAYS
 from aeroprog.studies.part_removal.problem.fleet import DAY, NO_TAIL, Fleet, reporting_assets
 from aeroprog.studies.part_removal.problem.splits import Split, watched_fleet
 

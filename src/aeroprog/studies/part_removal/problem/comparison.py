@@ -10,11 +10,10 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from aeroprog.errors import UserError, listing
-from aeroprog.maintenance.coverage import require_recent_removals
+from aeroprog.maintenance.coverage import QUIET_DAYS, require_recent_removals
 from aeroprog.maintenance.profile import Profile
 from aeroprog.studies.part_removal.datasets.own import PartRecords
 from aeroprog.studies.part_removal.datasets.part_details import part_respellings
-from aeroprog.studies.part_removal.datasets.period import QUIET_DAYS
 from aeroprog.studies.part_removal.problem import audit, snapshots
 from aeroprog.studies.part_removal.problem.fleet import (
     AGES,
@@ -130,7 +129,7 @@ def _refuse_other_usage(known: Fleet, task: RemovalTask, values: TrainingValues)
 
 
 def _refuse_other_units(known: Fleet, profile: Profile, part_numbers: Collection[str]) -> None:
-    rows = known.installations
+    rows = known.installations.sort_values("installed")
     numbers = _numbers(rows, profile)
     numbers = numbers.mask(_is_sentinel(numbers, rows["serial"], profile))
     # Every part fitted to an ageing fleet lies past the training range, so ages are spared this.

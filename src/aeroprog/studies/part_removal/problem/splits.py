@@ -9,11 +9,10 @@ from aeroprog.core import journal
 from aeroprog.core.dataset import Records
 from aeroprog.errors import UserError
 from aeroprog.maintenance.calendar import TEST_SHARE, VALIDATION_SHARE, Cuts, cut_calendar, day_at
-from aeroprog.maintenance.coverage import ends_early
+from aeroprog.maintenance.coverage import QUIET_DAYS, ends_early
 from aeroprog.settings import Horizon
 from aeroprog.studies.part_removal.datasets.hindsight import without_hindsight
 from aeroprog.studies.part_removal.datasets.own import PartRecords
-from aeroprog.studies.part_removal.datasets.period import QUIET_DAYS
 from aeroprog.studies.part_removal.problem import paper_rows, snapshots
 from aeroprog.studies.part_removal.problem.fleet import DAY, YEAR_DAYS, Fleet
 from aeroprog.studies.part_removal.problem.training_values import TrainingValues

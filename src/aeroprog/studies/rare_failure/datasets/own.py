@@ -56,6 +56,9 @@ class OwnLogs(DatedDataset):
     silence_days: PositiveFloat = 90.0
     stale_days: PositiveFloat | None = None
 
+    def load(self) -> Records:
+        return self.while_removals_last(super().load(), "messages")
+
     def read(self, source: Source) -> LogRecords:
         reader = Reader(source, LAYOUTS, self)
         tables = {name: reader.table(name) for name in ("messages", "removals")}
