@@ -16,11 +16,12 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-# FULL=1 uses the papers' full schedules.
+# FULL=1 uses the papers' full schedules, more seeds and more tests.
 reproduce: $(INSTALLED)
 	$(BIN)/aeroprog reproduce $(if $(FULL),--full)
 	cp outputs/reproduce/all/results.md docs/results.md
-	cp outputs/reproduce/all/figures/verdicts.png docs/images/verdicts.png
+	mkdir -p docs/figures
+	cp outputs/reproduce/all/figures/effects_*.png docs/figures/
 
 # QUICK=1 runs only the comparison with stock code, with one seed.
 bench: $(INSTALLED)

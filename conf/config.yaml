@@ -17,6 +17,7 @@ output_dir: outputs  # holds mlflow.db and everything else that a run writes
 data_dir: null  # public data; by default $AEROPROG_DATA_DIR, else the user's cache folder
 report: true  # false leaves out the baselines, the figures and report.html
 refit: true  # on your own files, the saved model then learns from all the records
+jackknife: false  # true also scores without each twentieth of the test units, for reproduce
 force: false  # true makes a sweep rerun the jobs that already finished
 
 mlflow:

@@ -56,7 +56,7 @@ WORKLOADS = {
         ours="life_mixture",
         fleet={"aircraft": 50, "flights": 60_000, "years": 5.0, "cruise_minutes": 10.0},
         exported={"aircraft": 500, "flights": 2500, "years": 5.0, "cruise_minutes": 10.0},
-        own="dataset=own_flights dataset.pairs.pressure=[pressure_left,pressure_right]",
+        own="dataset=own_flights dataset.rate_hz=1 dataset.pairs.pressure=[pressure_left,pressure_right]",
     ),
     "part_removal": Workload(
         experiment="deephit_mro",
@@ -76,7 +76,8 @@ WORKLOADS = {
 
 def timed(folder: Path, *words: str) -> tuple[dict[str, float], str]:
     """The seconds and peak gigabytes of a Python process with its workers, and what it printed."""
-    start, peak = perf_counter(), 0
+    start = perf_counter()
+    peak = 0
     with tempfile.TemporaryFile("w+") as output:
         process = psutil.Popen([sys.executable, *words], cwd=folder, stdout=output, stderr=output)
         while process.poll() is None:
@@ -106,7 +107,8 @@ def export(work: Workload, size: str, folder: Path) -> None:
 
 def measure(work: Workload, size: str, folder: Path) -> Iterator[tuple[str, dict[str, float]]]:
     """Each interface's cost. The run starts from an empty output_dir, and the others follow it."""
-    experiment, fleet = f"+experiment={work.experiment}", [SEED, *scaled(work.fleet, size)]
+    experiment = f"+experiment={work.experiment}"
+    fleet = [SEED, *scaled(work.fleet, size)]
 
     def command(*words: str) -> tuple[dict[str, float], str]:
         return timed(folder, "-m", "aeroprog", *words)
@@ -140,7 +142,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", default=list(WORKLOADS))
     parser.add_argument("--sizes", nargs="+", choices=list(SIZES), default=list(SIZES))
-    arguments, rows = parser.parse_args(), []
+    arguments = parser.parse_args()
+    rows = []
     for study in arguments.studies:
         for size in arguments.sizes:
             with tempfile.TemporaryDirectory() as folder:

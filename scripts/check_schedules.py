@@ -14,14 +14,13 @@ from time import process_time
 import pandas as pd
 
 from aeroprog import UserError
+from aeroprog.claims.fairness import MOST_ERROR_SHARE, MOST_GAIN, longer_training
 from aeroprog.config.composer import Composer
 from aeroprog.core.job import Job
 from aeroprog.runs.build import build_study
 from aeroprog.runs.execute import execute
 
-LONGER = 3
-MOST_GAIN = 0.01  # of a score such as AP or AUC
-MOST_ERROR_SHARE = 0.05  # of an error
+TRAINING = ["trainer.epochs", "model.encoder_epochs"]
 # The experiments on which a study's networks are checked.
 EXPERIMENTS = {
     "rare_failure": ["ae_cnn_bgru_a330"],
@@ -56,15 +55,6 @@ def networks(composer: Composer) -> dict[str, list[str]]:
     return found
 
 
-def longer_training(job: Job) -> list[str]:
-    """The overrides that lengthen all of a job's training, with its pretraining."""
-    overrides = [f"trainer.epochs={LONGER * job.settings['trainer']['epochs']}"]
-    pretraining = job.settings["model"].get("encoder_epochs")
-    if pretraining:
-        overrides.append(f"model.encoder_epochs={LONGER * pretraining}")
-    return overrides
-
-
 def check(composer: Composer, overrides: list[str], seeds: int) -> bool:
     """Print one row, and say whether the schedule is finished."""
     job = composer.job(overrides)
@@ -77,7 +67,7 @@ def check(composer: Composer, overrides: list[str], seeds: int) -> bool:
     # A short job pays for imports, compiled code and cached data.
     Trials.run([composer.job([*overrides, "trainer=smoke"])])
     default = trials()
-    longer = trials(*longer_training(job))
+    longer = trials(*longer_training(job, TRAINING))
     if study.higher_is_better:
         gains = longer.scores - default.scores
         limit = MOST_GAIN

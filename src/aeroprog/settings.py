@@ -35,6 +35,7 @@ class General:
     data_dir: str
     report: bool
     refit: bool = True
+    jackknife: bool = False
     force: bool
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from aeroprog.core.journal import Curve, Journal
+from aeroprog.core.journal import Journal
 from aeroprog.nn.losses import class_loss
 from aeroprog.nn.training import Batches, fit
 from aeroprog.settings import ClassLoss, Schedule
@@ -56,11 +56,6 @@ def test_an_interrupted_training_resumes_to_the_same_result(tmp_path):
 
 def test_no_batch_is_left_with_one_row():
     assert [len(rows) for (rows,) in Batches(torch.arange(9), size=4)] == [3, 3, 3]
-
-
-def test_still_improving():
-    assert Curve("a", [], [4, 3, 2, 1]).still_improving
-    assert not Curve("a", [], [4, 2, 1, 0.999]).still_improving
 
 
 def test_focal_loss_by_hand():

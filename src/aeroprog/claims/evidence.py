@@ -1,125 +1,152 @@
-"""Match a paper's claims with the runs that test them."""
+"""One claim on one data set: the jobs that test it, and what their scores say."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 
-from aeroprog.claims.schema import Claim, Paper, Side
-from aeroprog.claims.verdicts import UNTESTED, Contest, Verdict, judge
+from aeroprog.claims.jobs import Jobs, filled
+from aeroprog.claims.schema import Claim, Control, DataSet, Margin, Paper, Side
+from aeroprog.claims.verdicts import Contest, Look
+from aeroprog.core.job import Job
 from aeroprog.core.outcome import Outcome
-from aeroprog.errors import unknown
-from aeroprog.evaluation.intervals import Interval, over_seeds
+from aeroprog.errors import UserError, unknown
 from aeroprog.runs.tracking.run import metric_key
 
-# From overrides that may list values, and a number of seeds, to those jobs' outcomes.
-Runs = Callable[[str, int], list[Outcome]]
 
-_NO_EFFECT = Interval(np.nan, np.nan, np.nan)
+@dataclass
+class Scores:
+    """One side's."""
+
+    by_seed: np.ndarray  # (seeds,); NaN where there is none
+    left_out: np.ndarray | None = None  # (seeds, groups): without each group of test units
 
 
 @dataclass
 class Evidence:
-    """One paper's runs."""
+    """Sides are counted from 0, which is the claimed winner."""
 
     paper: Paper
-    runs: Runs
-    data_dir: Path
+    claim: Claim
+    data_name: str
+    jobs: Jobs
+    added: dict[int, str] = field(default_factory=dict)  # by side, further overrides
 
-    def available(self, data: str) -> bool:
-        needs = self.paper.data[data].needs
-        return needs is None or (self.data_dir / needs).is_dir()
+    @property
+    def data(self) -> DataSet:
+        return self.paper.data[self.data_name]
 
-    def outcomes(self, data: str, overrides: str, seeds: int | None = None) -> list[Outcome]:
-        if not self.available(data):
+    @property
+    def sides(self) -> list[Side]:
+        return [self.claim.winner, *self.claim.against]
+
+    @property
+    def margin(self) -> Margin:
+        return self.paper.margin_of(self.claim)
+
+    @property
+    def looks(self) -> list[int]:
+        return self.jobs.looks(self.data, self.paper.seeds, self.claim.seeds)
+
+    def under(self, control: Control) -> "Evidence":
+        """The same claim, where it should fail."""
+        added = dict.fromkeys(range(len(self.sides)), control.run)
+        added[0] += f" {control.winner}"
+        return replace(self, data_name=control.data or self.data_name, added=added)
+
+    def metric(self, side: int) -> str:
+        return filled(self.sides[side].metric or self.claim.metric, self.data.names)
+
+    def plan(self, side: int, seeds: int, more: str = "") -> list[Job]:
+        """A side's jobs by seed. A constant has none."""
+        if self.sides[side].value is not None:
             return []
-        return self.runs(f"{self.paper.data[data].run} {overrides}", seeds or self.paper.seeds)
-
-    def sides(self, claim: Claim, data: str) -> list[list[Outcome]]:
-        """The winner's runs by seed, then each rival's. A constant has none."""
-        return [
-            self.outcomes(data, f"{claim.run} {side.run}") if side.value is None else []
-            for side in [claim.winner, *claim.against]
-        ]
-
-    def verdicts(self) -> list[dict[str, Any]]:
-        """A row for each claim on each of its data sets."""
-        rows = []
-        for claim in self.paper.claims:
-            stated = {"claim": claim.says, "kind": claim.kind, "where": claim.where}
-            stated["published, on other data"] = claim.published
-            if claim.untestable:
-                rows.append(stated | _row("", Verdict(UNTESTED, _NO_EFFECT, claim.untestable)))
-            rows += [stated | self._test(claim, data) for data in claim.data]
-        return rows
-
-    def _test(self, claim: Claim, data: str) -> dict[str, Any]:
-        if not self.available(data):
-            why = f"data_dir has no {self.paper.data[data].needs}"
-            return _row(data, Verdict(UNTESTED, _NO_EFFECT, why))
-        winner, *rivals = self.sides(claim, data)
-        ours = self._scores(claim, claim.winner, winner)
-        theirs = [self._scores(claim, *pair) for pair in zip(claim.against, rivals, strict=True)]
-        counter = self.paper.data[data].events
-        events = min(o.metrics.get(counter, np.inf) for o in winner) if counter else np.inf
-        contests = []
-        for side, rival, scores in zip(claim.against, rivals, theirs, strict=True):
-            one_fit = [o.run_id for o in rival] == [o.run_id for o in winner]
-            metrics = {claim.winner.metric or claim.metric, side.metric or claim.metric}
-            contests.append(
-                Contest(
-                    gains=(scores - ours) if claim.lower_is_better else (ours - scores),
-                    sampling_error=_sampling_error(winner, rival, metrics),
-                    events=events,
-                    winner_cut_short=not one_fit and _cut_short(winner),
-                    rival_cut_short=not one_fit and _cut_short(rival),
-                )
+        line = f"{self.claim.run} {self.sides[side].run} {self.added.get(side, '')} {more}"
+        jobs = self.jobs.plan(self.data, line, seeds)
+        if len(jobs) != seeds:
+            raise UserError(
+                f"A side of the claim '{self.claim.says}' lists several values. Give each rival "
+                "its own entry in against."
             )
-        verdict, decisive = judge(contests)
-        side = claim.against[decisive]
-        return _row(data, verdict) | {
-            "metric": (claim.winner.metric or claim.metric).removeprefix("test/"),
-            "score": over_seeds(ours).value,
-            "against": " ".join(filter(None, [side.run, side.metric])).replace("test/", "")
-            or ("a constant" if side.value is not None else "the default"),
-            "its score": over_seeds(theirs[decisive]).value,
-            "runs": " ".join(dict.fromkeys(o.run_id for side in [winner, *rivals] for o in side)),
-        }
+        return jobs
 
-    def _scores(self, claim: Claim, side: Side, outcomes: list[Outcome]) -> np.ndarray:
-        if side.value is not None:
-            return np.full(self.paper.seeds, side.value)
-        metric = side.metric or claim.metric
-        measured = {name for o in outcomes if not o.error for name in o.metric_names()}
-        if measured and metric not in measured:
-            raise unknown(f"metric for the claim '{claim.says}' named", metric, measured)
-        return np.array([o.metrics.get(metric_key(metric), np.nan) for o in outcomes])
+    def needs(self, seeds: int) -> list[Job]:
+        """The jobs to run before a look. A sweep chooses its own as it goes."""
+        if self.claim.sweep:
+            return []
+        return [job for side in range(len(self.sides)) for job in self.plan(side, seeds)]
+
+    def outcomes(self, side: int, seeds: int) -> list[Outcome]:
+        jobs = self.plan(side, seeds)
+        if self.claim.sweep:
+            return [self.jobs.run_sweep(self.claim.sweep, job) for job in jobs]
+        return self.jobs.run(jobs)
+
+    def look(self, seeds: int) -> Look:
+        ours = self.scores(0, seeds)
+        rivals = range(1, len(self.sides))
+        contests = [self._contest(ours, self.scores(side, seeds)) for side in rivals]
+        return Look(
+            contests=contests,
+            margin=self.margin.size,
+            events=self._events(seeds),
+            is_random=any("trainer" in job.settings for job in self.needs(1)),
+        )
+
+    def scores(self, side: int, seeds: int) -> Scores:
+        constant = self.sides[side].value
+        if constant is not None:
+            return Scores(np.full(seeds, constant))
+        metric = self.metric(side)
+        outcomes = self.outcomes(side, seeds)
+        by_seed = np.array([each.metrics.get(metric_key(metric), np.nan) for each in outcomes])
+        finished = [outcome for outcome in outcomes if not outcome.error]
+        if finished and np.isnan(by_seed).all():
+            self._refuse_if_unknown(metric, finished[0])
+        if self.claim.sweep or not finished or finished[0].summary()["origin"] == "simulated":
+            return Scores(by_seed)
+        rows = [
+            [] if each.error else each.summary()["left_out"].get(metric, []) for each in outcomes
+        ]
+        return Scores(by_seed, pd.DataFrame(rows, dtype=float).to_numpy())
+
+    def inputs(self, side: int) -> str | None:
+        """What a side read beyond the paper's inputs."""
+        outcomes = [] if self.claim.sweep else self.outcomes(side, 1)
+        return next((each.summary()["inputs"] for each in outcomes if not each.error), None)
+
+    def _refuse_if_unknown(self, metric: str, outcome: Outcome) -> None:
+        measured = set(outcome.metrics) if self.claim.sweep else outcome.metric_names()
+        if metric not in measured:
+            raise unknown(f"metric for the claim '{self.claim.says}' named", metric, measured)
+
+    def _events(self, seeds: int) -> float:
+        """In the test data of all the splits together."""
+        if self.data.events is None or self.claim.sweep:
+            return np.inf
+        first = self.outcomes(0, min(seeds, len(self.data.splits) or 1))
+        return sum(outcome.metrics.get(self.data.events, np.inf) for outcome in first)
+
+    def _contest(self, ours: Scores, theirs: Scores) -> Contest:
+        gains = self._gain(ours.by_seed, theirs.by_seed)
+        is_scored = np.isfinite(gains)
+        tables = [side.left_out for side in (ours, theirs) if side.left_out is not None]
+        if not tables:
+            return Contest(gains[is_scored])
+        if len({table.shape for table in tables}) > 1 or not is_scored.any():
+            return Contest(gains[is_scored], np.array([]))  # the groups cannot be paired
+        left_out = self._gain(_by_group(ours), _by_group(theirs))[is_scored].mean(axis=0)
+        return Contest(gains[is_scored], left_out[np.isfinite(left_out)])
+
+    def _gain(self, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+        if self.margin.is_relative:
+            with np.errstate(all="ignore"):
+                gain = np.log(ours) - np.log(theirs)
+        else:
+            gain = ours - theirs
+        return -gain if self.claim.lower_is_better else gain
 
 
-def _row(data: str, verdict: Verdict) -> dict[str, Any]:
-    return {"data": data, "verdict": verdict.word, "effect": verdict.effect, "why": verdict.reason}
-
-
-def _cut_short(outcomes: list[Outcome]) -> bool:
-    """Whether most of these runs' networks were still improving when a short schedule ended."""
-    shortened = [o for o in outcomes if not o.error and o.job.choices.get("trainer") != "paper"]
-    improving = [curve.still_improving for outcome in shortened for curve in outcome.curves()]
-    return sum(improving) > len(improving) / 2
-
-
-def _sampling_error(winner: list[Outcome], rival: list[Outcome], metrics: set[str]) -> float:
-    """Seeds that share their data also share its luck, which their spread cannot show.
-
-    Resampled scores exist only for the study's deciding metric.
-    """
-    sides = [[o.summary() for o in side if not o.error] for side in (winner, rival)]
-    sides = [summaries for summaries in sides if summaries]
-    if not sides or sides[0][0]["origin"] == "simulated":
-        return 0.0
-    if metrics != {f"test/{sides[0][0]['headline'][0]}"}:
-        return 0.0
-    ours, *theirs = (np.mean([summary["draws"] for summary in side], 0) for side in sides)
-    difference = ours - sum(theirs)
-    return float(np.nanstd(difference[1:])) if len(difference) > 1 else 0.0
+def _by_group(scores: Scores) -> np.ndarray:
+    """(seeds, groups), or (seeds, 1) for a constant."""
+    return scores.by_seed[:, None] if scores.left_out is None else scores.left_out

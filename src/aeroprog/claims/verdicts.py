@@ -1,60 +1,163 @@
-"""From paired scores to holds, does not hold, or inconclusive."""
+"""From paired scores to an interval, and from an interval to a verdict."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.special import stdtrit
 
-from aeroprog.evaluation.intervals import Interval, over_seeds
+from aeroprog.evaluation.intervals import MIN_UNITS, Interval
+from aeroprog.evaluation.jackknife import jackknife_variance
 
 HOLDS = "holds"
 FAILS = "does not hold"
+TIED = "no material difference"
 INCONCLUSIVE = "inconclusive"
+NO_EVIDENCE = "no evidence"
 UNTESTED = "not tested"
-MIN_SEEDS = 3
+WORDS = (HOLDS, FAILS, TIED, INCONCLUSIVE, NO_EVIDENCE, UNTESTED)
+
 MIN_EVENTS = 10
+NO_EFFECT = Interval(np.nan, np.nan, np.nan)
 
 
-@dataclass(kw_only=True)
+@dataclass(frozen=True)
 class Contest:
-    """A claimed winner against one rival."""
+    """A claimed winner against one rival. A positive gain favours the claim."""
 
-    gains: np.ndarray  # per seed; positive favours the claim, and NaN is a missing score
-    sampling_error: float = 0.0  # standard error from test data that all the seeds share
-    events: float = np.inf
-    winner_cut_short: bool = False  # a shortened schedule left its network still improving
-    rival_cut_short: bool = False
+    gains: np.ndarray  # (seeds,)
+    # (groups,): the mean gain without each group of test units. None where each seed has new data.
+    left_out: np.ndarray | None = None
+
+    @cached_property
+    def mean(self) -> float:
+        return float(self.gains.mean()) if len(self.gains) else np.nan
+
+    @cached_property
+    def seed_variance(self) -> float:
+        """Of the mean gain. More seeds reduce it."""
+        seeds = len(self.gains)
+        return float(self.gains.var(ddof=1) / seeds) if seeds > 1 else 0.0
+
+    @cached_property
+    def sampling_variance(self) -> float:
+        """From the luck of a test set that all the seeds share."""
+        if self.left_out is None or len(self.left_out) < MIN_UNITS:
+            return 0.0
+        return jackknife_variance(self.left_out)
+
+    @cached_property
+    def degrees_of_freedom(self) -> float:
+        """Satterthwaite's, for the sum of the two variances."""
+        parts = self.seed_variance**2 / max(len(self.gains) - 1, 1)
+        if self.left_out is not None and self.sampling_variance:
+            parts += self.sampling_variance**2 / (len(self.left_out) - 1)
+        return (self.seed_variance + self.sampling_variance) ** 2 / parts if parts else np.inf
+
+    def reach(self, chance: float) -> float:
+        """How far the true gain lies beyond the mean, on one side, with only this chance."""
+        error = math.sqrt(self.seed_variance + self.sampling_variance)
+        return error * float(stdtrit(min(self.degrees_of_freedom, 1e6), 1 - chance))
 
 
 @dataclass(frozen=True)
 class Verdict:
     word: str
-    effect: Interval
+    effect: Interval = NO_EFFECT
     reason: str = ""
+    seeds: int = 0
+    rival: int = 0  # the place of the closest one
+
+    @property
+    def is_decided(self) -> bool:
+        return self.word in (HOLDS, FAILS, TIED)
 
 
-def judge(contests: Sequence[Contest]) -> tuple[Verdict, int]:
-    """The verdict, and which contest decided it. A claim holds only against every rival."""
-    verdicts = [_judge(contest) for contest in contests]
-    order = [(FAILS, INCONCLUSIVE, HOLDS).index(verdict.word) for verdict in verdicts]
-    worst = int(np.lexsort(([verdict.effect.value for verdict in verdicts], order))[0])
-    return verdicts[worst], worst
+@dataclass(frozen=True, kw_only=True)
+class Look:
+    """All that is known of one test after some number of seeds."""
 
+    contests: Sequence[Contest]  # one for each rival
+    margin: float  # a smaller gain, either way, does not matter
+    events: float = np.inf  # in the test data
+    is_random: bool = True  # whether another seed could give another fit
 
-def _judge(contest: Contest) -> Verdict:
-    gains = contest.gains[np.isfinite(contest.gains)]
-    mean = over_seeds(gains)
-    half = float(np.hypot(mean.high - mean.value, 1.96 * contest.sampling_error))
-    effect = Interval(mean.value, mean.value - half, mean.value + half)
-    if len(gains) < MIN_SEEDS:
-        return Verdict(INCONCLUSIVE, effect, f"{len(gains)} seeds are too few")
-    if contest.events < MIN_EVENTS:
-        return Verdict(INCONCLUSIVE, effect, f"{contest.events:.0f} test events are too few")
-    if half < 1e-12 and mean.value:
-        return Verdict(INCONCLUSIVE, effect, "every seed repeats one measurement")
-    if effect.low <= 0 < effect.high:
-        return Verdict(INCONCLUSIVE, effect, "the interval includes zero")
-    won = effect.low > 0
-    if contest.rival_cut_short if won else contest.winner_cut_short:
-        return Verdict(INCONCLUSIVE, effect, "the losing network was still improving")
-    return Verdict(HOLDS if won else FAILS, effect)
+    @cached_property
+    def seeds(self) -> int:
+        return min(len(contest.gains) for contest in self.contests)
+
+    @cached_property
+    def obstacle(self) -> str | None:
+        """Why there can be no interval."""
+        shared = [contest.left_out for contest in self.contests if contest.left_out is not None]
+        needed = 1 if shared and not self.is_random else 2
+        if self.seeds < needed:
+            return f"it needs {needed} seeds with a score, and has {self.seeds}"
+        if self.events < MIN_EVENTS:
+            return f"it needs {MIN_EVENTS} test events, and has {self.events:.0f}"
+        if any(len(values) < MIN_UNITS for values in shared):
+            return f"it needs a score on at least {MIN_UNITS} test units"
+        return None
+
+    def effect(self, level: float) -> Interval:
+        """The least of the gains over the rivals. It is outside its bounds with chance `level`.
+
+        Any one rival can pull the upper bound down, so they share that side's chance.
+        """
+        contests = self.contests
+        value = min(contest.mean for contest in contests)
+        if self.obstacle:
+            return Interval(value, np.nan, np.nan)
+        low = min(each.mean - each.reach(level / 2) for each in contests)
+        high = min(each.mean + each.reach(level / 2 / len(contests)) for each in contests)
+        return Interval(value, low, high)
+
+    def verdict(self, level: float) -> Verdict:
+        effect = self.effect(level)
+        rival = int(np.argmin([contest.mean for contest in self.contests]))
+        if self.obstacle:
+            word = INCONCLUSIVE
+        elif -self.margin <= effect.low and effect.high <= self.margin:
+            word = TIED
+        elif effect.low > 0:
+            word = HOLDS
+        elif effect.high < 0:
+            word = FAILS
+        else:
+            word = INCONCLUSIVE
+        return Verdict(word, effect, self.obstacle or "", self.seeds, rival)
+
+    def more_seeds_can_help(self, level: float) -> bool:
+        """False where the test set's luck is most of the error, and alone keeps the verdict open."""
+        if self.obstacle:
+            return False
+        widest = self._widest()
+        if widest.seed_variance >= widest.sampling_variance:
+            return True
+        share = widest.sampling_variance / (widest.sampling_variance + widest.seed_variance)
+        return share * self._shortfall(level) < 1
+
+    def what_would_decide(self, level: float) -> str:
+        """Roughly how much more data, if the effect is as it seems."""
+        if self.obstacle:
+            return self.obstacle
+        times = self._shortfall(level)
+        if times > 100:
+            return "it would take over 100 times the data"
+        widest = self._widest()
+        if widest.seed_variance >= widest.sampling_variance:
+            return f"up to {math.ceil(times * self.seeds)} seeds would decide it"
+        return f"about {math.ceil(times)} times the test data would decide it"
+
+    def _widest(self) -> Contest:
+        """The contest that is least sure to favour the claim."""
+        return min(self.contests, key=lambda contest: contest.mean - contest.reach(0.025))
+
+    def _shortfall(self, level: float) -> float:
+        """The factor by which the variance must fall for the nearest verdict."""
+        effect = self.effect(level)
+        reach = max(effect.value - effect.low, effect.high - effect.value)
+        room = max(abs(effect.value), self.margin - abs(effect.value))
+        return (reach / room) ** 2 if room else np.inf

@@ -79,7 +79,10 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     parsers["rerun"].add_argument("run_id", metavar="RUN_ID")
     parsers["reproduce"].add_argument("study", nargs="?", metavar="STUDY")
     parsers["reproduce"].add_argument(
-        "--full", action="store_true", help="use the papers' full schedules"
+        "--full", action="store_true", help="the papers' full schedules, more seeds and more tests"
+    )
+    parsers["reproduce"].add_argument(
+        "--seeds", type=int, metavar="N", help="at most so many seeds, for a quick try"
     )
     parsers["ui"].add_argument("--port", type=int, default=5000)
     for name in ("run", "check", "rerun", "reproduce", "list"):

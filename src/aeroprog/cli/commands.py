@@ -116,14 +116,16 @@ def reproduce(arguments: Namespace) -> None:
     if study and "=" in study:  # no study was named, so that is the first override
         overrides.insert(0, study)
         study = None
-    if arguments.full:
-        overrides.append("trainer=paper")
+    if arguments.seeds is not None and arguments.seeds < 1:
+        raise UserError("--seeds must be at least 1.")
 
     from aeroprog.claims.reproduce import reproduce
     from aeroprog.cli.terminal import show
 
     output_dir = Path(arguments.output_dir).expanduser()
-    counts, outcomes, folder = reproduce(composer, study, output_dir, overrides)
+    counts, outcomes, folder = reproduce(
+        composer, study, output_dir, overrides, arguments.full, arguments.seeds
+    )
     show(counts)
     print(f"report: {folder / 'report.html'}")
     _fail_if_any_did(outcomes)

@@ -15,7 +15,7 @@ from aeroprog.core.job import Job, Options, Settings, key_of
 from aeroprog.errors import UserError, listing
 from aeroprog.settings import import_class
 
-_GENERAL = ("seed", "report", "refit")
+_GENERAL = ("seed", "report", "refit", "jackknife")
 
 
 @dataclass(kw_only=True)

@@ -26,13 +26,6 @@ class Curve:
             f"loss/{self.name}/validation": self.validation[epoch - 1],
         }
 
-    @property
-    def still_improving(self) -> bool:
-        """Whether the last quarter of the epochs lowered the best validation loss by over 1%."""
-        late = max(1, len(self.validation) // 4)
-        before = min(self.validation[:-late], default=None)
-        return before is None or min(self.validation[-late:]) < before - 0.01 * abs(before)
-
 
 @dataclass
 class Journal:

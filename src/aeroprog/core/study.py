@@ -65,6 +65,7 @@ class Study(ABC, Generic[Split, Data, Fitted]):
     headline: ClassVar[tuple[str, ...]]  # metric names; the first decides comparisons
     higher_is_better: ClassVar[bool] = True
     resampled: ClassVar[str] = "aircraft"  # the independent units behind the intervals
+    unit_column: ClassVar[str] = "asset"  # of the predictions, which names those units
 
     @abstractmethod
     def split(self, records: Any) -> Split:
@@ -123,6 +124,10 @@ class Study(ABC, Generic[Split, Data, Fitted]):
     def cautions(self, fitted: Fitted, predictions: pd.DataFrame) -> list[str]:
         """What a user of this model must know, such as a component that can never alert."""
         return []
+
+    def inputs_of(self, fitted: Fitted) -> str | None:
+        """In a few words, what the model reads beyond the paper's inputs. None if nothing."""
+        return None
 
     def test_start(self, data: Data) -> pd.Timestamp | None:
         """The time before which `fit` learnt all that it knows. None if the data has no dates."""

@@ -12,9 +12,10 @@ from aeroprog.core.outcome import Outcome
 from aeroprog.evaluation.intervals import over_seeds, range_of
 from aeroprog.reporting import comparison
 from aeroprog.reporting.page import Section
+from aeroprog.reporting.verdict import unequal_inputs
 
 # Settings of a data set that change only what a model is given, and not what it is scored on.
-_INPUTS_ONLY = ("dataset.features.", "dataset.covariates", "dataset.max_codes")
+_INPUTS_ONLY = ("dataset.features.", "dataset.covariates", "dataset.max_codes", "dataset.inputs")
 
 
 class Launch(Protocol):
@@ -110,6 +111,9 @@ def _finding(outcomes: Sequence[Outcome]) -> str:
     problems = _contests(outcomes, _problem_of)
     contested = [contest for contest in problems if len(contest.scores.columns) > 1]
     sentences = [contest.finding() for contest in contested or problems[:4]]
+    inputs = {each.job.choices["model"]: each.summary().get("inputs") for each in outcomes}
+    if contested and unequal_inputs(inputs):
+        sentences.append(unequal_inputs(inputs).strip())
     if len(problems) > len(_contests(outcomes, _data_of)):
         sentences.append(
             "Jobs that differ in their data, horizon or protocol answer different questions, so "

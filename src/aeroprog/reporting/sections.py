@@ -63,14 +63,14 @@ def networks_table(curves: Sequence[Curve]) -> pd.DataFrame:
             "network": curve.name,
             "epochs": len(curve.train),
             "best validation loss": min(curve.validation),
-            "still improving": curve.still_improving,
+            "best epoch": curve.validation.index(min(curve.validation)) + 1,
         }
         for curve in curves
     )
 
 
 def training_section(curves: Sequence[Curve], trainer: Mapping[str, Any]) -> Section:
-    """The schedule, and whether it was long enough."""
+    """The schedule, and the losses under it."""
     published = ", ".join(trainer.get("published", [])).replace("_", " ")
     source = f"The paper gives: {published}. The rest is ours." if published else "It is ours."
     if trainer["name"] != "paper":

@@ -1,5 +1,6 @@
 """A run's two answers: is its model better than knowing nothing, and than every simple rule?"""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -18,6 +19,7 @@ TOO_FEW = "Too little test data to tell"
 class Contender:
     name: str
     draws: np.ndarray  # its test score on the data as it is, and then under each resampling
+    inputs: str | None = None  # what it reads beyond the paper's inputs
 
 
 @dataclass(kw_only=True)
@@ -50,7 +52,7 @@ class Verdict:
         if self.rules:
             lines.append(
                 f"Is it better than the best other simple rule? {answers['rules']}: "
-                f"{self._comparison(self._best_rule())}"
+                f"{self._comparison(self._best_rule())}{self._unequal_inputs(self._best_rule())}"
             )
         if answers["signal"] != TOO_FEW:
             lines.append(f"The brackets hold 95% intervals, from resampling the test {self.units}.")
@@ -65,6 +67,9 @@ class Verdict:
         ahead = [pair for pair in gains if pair[0].high < 0]
         open_or_ahead = ahead or [pair for pair in gains if not pair[0].low > 0] or gains
         return min(open_or_ahead, key=lambda pair: np.nan_to_num(pair[0].value, nan=np.inf))[1]
+
+    def _unequal_inputs(self, other: Contender) -> str:
+        return unequal_inputs({each.name: each.inputs for each in (self.model, other)})
 
     def _gain(self, other: Contender) -> Interval:
         """The paired difference, positive where the model is better."""
@@ -82,6 +87,14 @@ class Verdict:
             f"its {self.metric} on the test data is {cell_text(ours)}, against "
             f"{cell_text(theirs)} for {other.name}, an advantage of {gain:+{digits}}."
         )
+
+
+def unequal_inputs(inputs: Mapping[str, str | None]) -> str:
+    """A sentence to append if these models' further inputs differ, and otherwise nothing."""
+    if len(set(inputs.values())) < 2:
+        return ""
+    said = [f"{name} also reads {read}" for name, read in inputs.items() if read]
+    return f" Their inputs differ: {'; '.join(said)}."
 
 
 def _answer(gain: Interval, behind: str, level: str) -> str:

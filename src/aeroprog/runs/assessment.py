@@ -13,6 +13,7 @@ from aeroprog.core.example import origin_of
 from aeroprog.core.job import Job, Settings
 from aeroprog.core.journal import Journal
 from aeroprog.core.study import Audit, Study
+from aeroprog.evaluation.jackknife import leave_groups_out
 from aeroprog.reporting import plots, sections
 from aeroprog.reporting.page import Section, write_page
 from aeroprog.reporting.verdict import Contender, Verdict
@@ -33,6 +34,7 @@ class Assessment:
     baselines: dict[str, pd.DataFrame] = field(default_factory=dict)  # their test predictions
     metrics: dict[str, float] = field(default_factory=dict)  # under their names in MLflow
     scores: dict[str, dict[str, float]] = field(default_factory=dict)  # the headline, by model
+    left_out: dict[str, list[float]] = field(default_factory=dict)  # the jackknife, by metric
     verdict: Verdict | None = None
 
     def score_test(self) -> None:
@@ -42,10 +44,13 @@ class Assessment:
             scores = study.metrics(self.predictions)
             draws = study.score_draws(self.predictions)
             uninformed = study.uninformed_draws(self.predictions, draws)
+            if self.job.settings["jackknife"] and origin_of(self.dataset) != "simulated":
+                values = leave_groups_out(self.predictions, study.unit_column, study.metrics)
+                self.left_out = {f"test/{name}": values[name] for name in values}
         self.metrics |= {f"test/{name}": value for name, value in scores.items()}
         self.scores[self.job.choices["model"]] = self._headline(scores)
         self.verdict = Verdict(
-            model=Contender(self.kept.label, draws),
+            model=Contender(self.kept.label, draws, study.inputs_of(self.kept.fitted)),
             was_chosen=bool(self.job.candidates),
             uninformed=Contender(study.uninformed, uninformed),
             metric=study.describe_metrics(self.predictions)[study.headline[0]].label,
@@ -64,7 +69,8 @@ class Assessment:
                 self.scores[name] = self._headline(study.metrics(predictions))
                 self.metrics |= {f"baseline/{name}/{k}": v for k, v in self.scores[name].items()}
                 if [name] != self.kept.names:  # a model is not compared with itself
-                    self.verdict.rules.append(Contender(name, study.score_draws(predictions)))
+                    draws = study.score_draws(predictions)
+                    self.verdict.rules.append(Contender(name, draws, study.inputs_of(fitted)))
 
     def headline_metrics(self) -> dict[str, float]:
         own = self.scores[self.job.choices["model"]]
@@ -110,7 +116,9 @@ class Assessment:
             summary["period"] = self.period
         if self.verdict:
             summary["kept"] = self.kept.names
+            summary["inputs"] = self.verdict.model.inputs
             summary["scores"] = self.scores
+            summary["left_out"] = self.left_out
             summary["draws"] = np.asarray(self.verdict.model.draws).tolist()
             summary["decision"] = " ".join(self.verdict.sentences())
             summary["answers"] = self.verdict.answers()

@@ -102,6 +102,8 @@ def _is_users(module: ModuleType) -> bool:
 
 @cache
 def _our_code(study: str) -> str:
-    shared = [path for path in _PACKAGE.rglob("*.py") if _PACKAGE / "studies" not in path.parents]
+    # No job runs the code of the command line or of the verdicts.
+    apart = {_PACKAGE / name for name in ("studies", "cli", "claims")}
+    shared = [path for path in _PACKAGE.rglob("*.py") if apart.isdisjoint(path.parents)]
     own = (_PACKAGE / "studies" / study).rglob("*.py")
     return cache_key(*map(Path.read_bytes, sorted([*shared, *own]))).hex()

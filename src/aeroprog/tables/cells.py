@@ -133,7 +133,10 @@ def _unpacked_size(path: Path) -> int:
         return path.stat().st_size
     size = 0
     with get_handle(path, "rb", compression="infer", is_text=False) as file:
-        while size <= MAX_BYTES and (block := file.handle.read(2**20)):
+        while size <= MAX_BYTES:
+            block = file.handle.read(2**20)
+            if not block:
+                break
             size += len(block)
     return size
 

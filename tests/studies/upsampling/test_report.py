@@ -17,7 +17,7 @@ def test_the_report_has_its_figures_and_states_the_shortened_schedule(run):
     assert figures >= {"distributions", "manoeuvre", "sape", "scores_by_channel"}
     page = outcome.report.read_text()
     assert "shortened" in page
-    assert "still improving" in page
+    assert "best epoch" in page
 
 
 def test_the_per_axis_sweep_names_each_channels_winner(output_dir):

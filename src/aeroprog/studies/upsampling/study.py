@@ -27,6 +27,7 @@ class Upsampling(Study[Split, Split, Fitted]):
     headline: ClassVar[tuple[str, ...]] = ("mse_vs_linear", "r2")
     higher_is_better: ClassVar[bool] = False
     resampled: ClassVar[str] = "flights"
+    unit_column: ClassVar[str] = "flight"
 
     protocol: Protocol
 

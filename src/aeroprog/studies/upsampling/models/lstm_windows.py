@@ -12,9 +12,7 @@ from aeroprog.studies.upsampling.problem.layout import PacketLayout
 from aeroprog.studies.upsampling.problem.sampling import Packet
 from aeroprog.studies.upsampling.problem.splits import Flights
 
-INPUT_GAIN = (
-    4  # the first layer's orthogonal weights are small, so its input is made large
-)
+INPUT_GAIN = 4  # the first layer's orthogonal weights are small, so its input is made large
 TINY = 1e-30  # stands in for a size of zero
 
 Thinned = list[tuple[Packet, np.ndarray]]  # each packet with its truth, (rows, channels)
