@@ -56,7 +56,8 @@ WORKLOADS = {
         ours="life_mixture",
         fleet={"aircraft": 50, "flights": 60_000, "years": 5.0, "cruise_minutes": 10.0},
         exported={"aircraft": 500, "flights": 2500, "years": 5.0, "cruise_minutes": 10.0},
-        own="dataset=own_flights dataset.rate_hz=1 dataset.pairs.pressure=[pressure_left,pressure_right]",
+        own="dataset=own_flights dataset.rate_hz=1 "
+        "dataset.pairs.pressure=[pressure_left,pressure_right]",
     ),
     "part_removal": Workload(
         experiment="deephit_mro",

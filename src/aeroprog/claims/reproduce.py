@@ -66,7 +66,8 @@ def _refuse_bad_settings(paper: Paper, jobs: Jobs) -> None:
     redrawing.needs(paper, jobs)
     for test in trial.tests_of(paper, jobs):
         for evidence in filter(None, [test.evidence, control_of(test.evidence)]):
-            evidence.needs(seeds=1)
+            if jobs.is_available(evidence.data):
+                evidence.needs(seeds=1)
 
 
 def _findings(paper: Paper, jobs: Jobs) -> Findings:

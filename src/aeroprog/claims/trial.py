@@ -14,13 +14,15 @@ from aeroprog.claims.sequential import ERROR_RATE, Series, settle
 from aeroprog.claims.verdicts import HOLDS, NO_EVIDENCE, UNTESTED, Look, Verdict
 from aeroprog.evaluation.intervals import Interval
 
+_NOT_YET = Verdict(UNTESTED)
+
 
 @dataclass
 class Test:
     """One claim on one data set."""
 
     evidence: Evidence
-    verdict: Verdict = Verdict(UNTESTED)
+    verdict: Verdict = _NOT_YET
     control: str = ""  # what the claim did where it should fail
     notes: list[str] = field(default_factory=list)
 

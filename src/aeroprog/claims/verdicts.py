@@ -130,7 +130,7 @@ class Look:
         return Verdict(word, effect, self.obstacle or "", self.seeds, rival)
 
     def more_seeds_can_help(self, level: float) -> bool:
-        """False where the test set's luck is most of the error, and alone keeps the verdict open."""
+        """False where the test set's luck is most of the error, and alone keeps it open."""
         if self.obstacle:
             return False
         widest = self._widest()
