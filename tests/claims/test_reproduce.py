@@ -43,10 +43,16 @@ CUT_SHORT = """
 title: Toy
 citation: None.
 data:
-  toy: {run: dataset=toy_sequence model=bgru loss=ce trainer.epochs=3, about: Easy., seeds: 2}
+  toy:
+    run: >-
+      +experiment=bilstm_sorties model=cross_channel dataset.sorties=21 dataset.seconds=20
+      dataset.channels=[velocity_z] trainer.max_batches=4
+    about: Smooth.
+    seeds: 3
 claims:
-  - {says: More is better, kind: asserted, data: [toy], metric: test/brier, lower_is_better: true,
-     winner: {run: trainer.epochs=12}, against: [{run: trainer.epochs=1}]}
+  - {says: More is better, kind: asserted, data: [toy], metric: test/mse_vs_linear,
+     lower_is_better: true, margin: 5%,
+     winner: {run: trainer.epochs=3}, against: [{run: trainer.epochs=1}]}
 """
 ONE_TEST_SET = """
 title: Toy
@@ -98,6 +104,7 @@ def test_claims_in_a_users_file_get_their_known_verdicts(tmp_path, output_dir):
 
 def test_a_loser_that_was_cut_short_gets_a_longer_run(tmp_path, output_dir):
     verdicts, _, _ = reproduced(CUT_SHORT, tmp_path, output_dir)
+    assert verdicts.verdict[0] == "no material difference"
     assert "trainer.epochs=1 ran with trainer.epochs=3" in verdicts.why[0]
 
 

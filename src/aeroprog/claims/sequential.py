@@ -1,14 +1,15 @@
 """Add seeds where a verdict is open, and keep the error rate over all of a paper's tests.
 
 A test's chance of error is shared among its looks, so looking again costs nothing extra. That
-chance is Benjamini and Hochberg's: with R of m tests decided, each may err with 5% * R / m. So at
-most 5% of the decided verdicts are expected to be wrong.
+chance is Benjamini and Hochberg's: with a winner found in R of m tests, each may err with
+5% * R / m. So at most 5% of the decided verdicts are expected to be wrong. Ties do not count in R,
+or a paper of many true ties would often get a false winner.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from aeroprog.claims.verdicts import Look, Verdict
+from aeroprog.claims.verdicts import FAILS, HOLDS, Look, Verdict
 
 ERROR_RATE = 0.05
 
@@ -62,12 +63,12 @@ def settle(family: Sequence[Series], measure: Measure) -> list[Verdict]:
 
 
 def _level(family: Sequence[Series]) -> float:
-    """The highest chance of error at which enough tests are decided to allow it."""
+    """The highest chance of error at which enough winners are found to allow it."""
     assumed = len(family)
     while assumed > 1:
         level = ERROR_RATE * assumed / len(family)
-        decided = sum(series.verdict(level).is_decided for series in family)
-        if decided >= assumed:
+        winners = sum(series.verdict(level).word in (HOLDS, FAILS) for series in family)
+        if winners >= assumed:
             return level
-        assumed = decided
+        assumed = winners
     return ERROR_RATE / max(len(family), 1)
