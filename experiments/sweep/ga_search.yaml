@@ -9,7 +9,10 @@ space:  # the ranges are the paper's Table 3; the encoding is ours
   - {key: trainer.batch_size, low: 1, high: 50, bits: 6}
   - {key: trainer.epochs, low: 10, high: 500, bits: 9}
   - {key: trainer.learning_rate, low: 0.0001, high: 0.001, bits: 6, log: true}
-epoch_scale: 0.02  # shrinks the range of trainer.epochs, except under trainer=paper
+# Except under trainer=paper, training is shorter than in those ranges, and so needs a higher rate.
+epoch_scale: 0.02  # multiplies the range of trainer.epochs
+rate_scale: 20  # multiplies the range of trainer.learning_rate
+random_search: true  # the control, which doubles the cost
 # The paper gives none of these.
 population: 8
 generations: 6

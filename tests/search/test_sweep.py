@@ -30,14 +30,19 @@ def first(output_dir):
     return search(output_dir, "hydra/launcher=basic")
 
 
-def test_the_lowest_error_wins_and_only_it_meets_the_test_data(first):
+def test_the_lowest_error_wins_and_only_each_searchs_best_meets_the_test_data(first):
     summary, outcomes, _, report = first
-    (final,) = [o for o in outcomes if "test/mse_vs_linear" in o.metrics]
-    assert final.validation_score == min(o.validation_score for o in outcomes)
-    assert summary.metrics["test/mse_vs_linear"] == final.metrics["test/mse_vs_linear"]
+    tested = {o.job.params["model.k"]: o for o in outcomes if "test/mse_vs_linear" in o.metrics}
     trials = pd.read_csv(io.StringIO(summary.files["trials.csv"]))
+    best_k = trials.loc[trials.groupby("search").score.idxmin()].set_index("search")["model.k"]
+    assert set(tested) == set(best_k)
+    for name, k in best_k.items():
+        assert summary.metrics[f"test/{name}"] == tested[k].metrics["test/mse_vs_linear"]
+    final = min(tested.values(), key=lambda o: o.validation_score)
+    assert summary.metrics["test/mse_vs_linear"] == final.metrics["test/mse_vs_linear"]
+    assert f"model.k={final.job.params['model.k']}," in summary.finding
     assert trials.search.value_counts().tolist() == [len(trials) / 2] * 2
-    assert len(outcomes) == trials["model.k"].nunique() + 1
+    assert len(outcomes) == trials["model.k"].nunique() + len(tested)
     assert (report.parent / "figures" / "convergence.png").exists()
 
 
@@ -72,3 +77,5 @@ def test_the_default_search_fits_its_model_and_scales_its_epochs(overrides, epoc
         build(plan.sweep, "sweep").run([plan.jobs[0].overrides], launch)
     assert len(jobs) == plan.sweep["population"]
     assert all(epochs[0] <= job.settings["trainer"]["epochs"] <= epochs[1] for job in jobs)
+    rates = (1e-4, 1e-3) if "trainer=paper" in overrides else (2e-3, 2e-2)
+    assert all(rates[0] <= job.settings["trainer"]["learning_rate"] <= rates[1] for job in jobs)

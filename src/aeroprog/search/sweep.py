@@ -1,4 +1,4 @@
-"""The genetic search as a sweep: trials are child runs, and only the winner meets test data."""
+"""The genetic search as a sweep: trials are child runs, and only the winners meet test data."""
 
 import json
 import math
@@ -24,12 +24,16 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 EPOCHS = "trainer.epochs"
+RATE = "trainer.learning_rate"
 
 
 @dataclass(kw_only=True)
 class GeneticSearch(Sweep, GeneticAlgorithm):
     metrics: list[str] | None = field(default=None, init=False)  # its tables are fixed
-    epoch_scale: PositiveFloat = 1.0  # shrinks the range of epochs, except under trainer=paper
+    random_search: bool = True  # as a control, at the same budget
+    # These multiply two ranges, except under trainer=paper: a short training needs a high rate.
+    epoch_scale: PositiveFloat = 1.0
+    rate_scale: PositiveFloat = 1.0
 
     def run(self, jobs: list[list[str]], launch: Launch) -> Summary:
         if len(jobs) != 1:
@@ -43,75 +47,102 @@ class GeneticSearch(Sweep, GeneticAlgorithm):
 
         search = replace(self, space=space)
         score = Scorer(evaluate)
-        evolved = search.evolve(score)
-        searches = {"genetic": evolved, "random": search.control(score, len(evolved))}
+        searches = {"genetic": search.evolve(score)}
+        if self.random_search:
+            searches["random"] = search.control(score, len(searches["genetic"]))
         bests = {name: max(trials, key=lambda t: t.fitness) for name, trials in searches.items()}
-        finder = max(bests, key=lambda name: bests[name].fitness)
-        chosen = base + _overrides(bests[finder].settings)
-        (final,) = launch([chosen])
-        if final.error:
-            raise UserError(f"The best settings failed on the test data: {final.error}")
+        finals = {}
+        for name, best in bests.items():
+            (finals[name],) = launch([base + _overrides(best.settings)])
+            if finals[name].error:
+                raise UserError(f"The best settings failed on the test data: {finals[name].error}")
 
-        sign = _sign(final)
-        metric = final.summary()["headline"][0]
-        test = final.metrics.get(f"test/{metric}", math.nan)
-        table = pd.DataFrame(
-            {"search": name, "trials": len(evolved)}
-            | best.settings
-            | {f"validation/{metric}": sign * best.fitness}
-            | {f"test/{metric}": test if name == finder else math.nan}
-            for name, best in bests.items()
-        )
-        tied = bests["genetic"].fitness == bests["random"].fitness
-        who = "Both searches" if tied else f"The {finder} search"
-        verdict = (
-            f"{who} found the best settings on validation data, and only they were "
-            f"scored on test data: {metric} {test:.3f}. One search of each kind cannot show which "
-            "kind is better. Copy best.yaml to DIR/experiment/, and run it with "
-            "--config-dir DIR +experiment=best."
+        finder = max(bests, key=lambda name: bests[name].fitness)
+        sign = _sign(finals[finder])
+        metric = finals[finder].summary()["headline"][0]
+        scores = {"trials": float(len(score.seen))}
+        rows = []
+        for name, best in bests.items():
+            validation = sign * best.fitness
+            test = finals[name].metrics.get(f"test/{metric}", math.nan)
+            scores |= {f"validation/{name}": validation, f"test/{name}": test}
+            row = {"search": name, "trials": len(searches[name])} | best.settings
+            rows.append(row | {f"validation/{metric}": validation, f"test/{metric}": test})
+        scores[f"test/{metric}"] = scores[f"test/{finder}"]
+
+        table = pd.DataFrame(rows)
+        finding = _finding(bests, finder, scores, metric)
+        usage = (
+            "best.yaml has the settings that validated best. Copy it to DIR/experiment/, and run "
+            "it with --config-dir DIR +experiment=best."
         )
         trials = _trials_table(searches, sign)
         sections = [
-            Section("The best settings", verdict, table, _convergence(trials, sign, metric)),
+            Section("The best settings", finding, table, usage, _convergence(trials, sign, metric)),
             Section("The search", self._description(space), trials),
         ]
-        scores = {f"validation/{name}": sign * best.fitness for name, best in bests.items()}
-        return Summary(
-            table,
-            sections,
-            files={
-                "best.yaml": experiment_file(chosen, "The best settings of a genetic search."),
-                "trials.csv": trials.to_csv(index=False),
-            },
-            metrics=scores | {f"test/{metric}": test, "trials": len(score.seen)},
-            finding=verdict,
-        )
+        chosen = base + _overrides(bests[finder].settings)
+        files = {
+            "best.yaml": experiment_file(chosen, "The best settings of a genetic search."),
+            "trials.csv": trials.to_csv(index=False),
+        }
+        return Summary(table, sections, files, scores, finding)
 
     def _space_for(self, job: Sequence[str]) -> list[Gene]:
-        """The genes that the job leaves open, with the range of epochs scaled."""
+        """The genes that the job leaves open, with the ranges of epochs and rate scaled."""
         fixed = set(map(key_of, job))
-        space = []
-        for gene in self.space:
-            if gene.key in fixed:
-                continue
-            if gene.key == EPOCHS and gene.low and gene.high and "trainer=paper" not in job:
-                low, high = (math.ceil(end * self.epoch_scale) for end in (gene.low, gene.high))
-                gene = replace(gene, low=low, high=high)
-            space.append(gene)
-        return space
+        genes = [gene for gene in self.space if gene.key not in fixed]
+        return genes if "trainer=paper" in job else [self._scaled(gene) for gene in genes]
+
+    def _scaled(self, gene: Gene) -> Gene:
+        if not (gene.low and gene.high):
+            return gene
+        if gene.key == EPOCHS:
+            low = math.ceil(gene.low * self.epoch_scale)
+            return replace(gene, low=low, high=math.ceil(gene.high * self.epoch_scale))
+        if gene.key == RATE:
+            return replace(gene, low=gene.low * self.rate_scale, high=gene.high * self.rate_scale)
+        return gene
 
     def _description(self, space: Sequence[Gene]) -> str:
-        ranges = "; ".join(
-            f"{gene.key} "
-            + (f"in {gene.choices}" if gene.choices else f"{gene.low} to {gene.high}")
-            for gene in space
-        )
-        scaled = any(gene not in self.space for gene in space)
-        return (
-            f"{self.generations} generations of {self.population}, over {ranges}. "
-            + (f"The range of epochs is scaled by {self.epoch_scale}. " if scaled else "")
-            + "Random search makes as many distinct trials, and shares the first generation."
-        )
+        ranges = "; ".join(map(_range_of, space))
+        sentences = [f"{self.generations} generations of {self.population}, over {ranges}."]
+        scales = {EPOCHS: self.epoch_scale, RATE: self.rate_scale}
+        for gene in space:
+            if gene not in self.space:
+                sentences.append(f"The range of {gene.key} is scaled by {scales[gene.key]:g}.")
+        if self.random_search:
+            sentences.append(
+                "Random search makes as many distinct trials, and shares the first generation."
+            )
+        return " ".join(sentences)
+
+
+def _finding(
+    bests: Mapping[str, Trial], finder: str, scores: Mapping[str, float], metric: str
+) -> str:
+    """`finder` is the search whose best trial validated best."""
+    settings = " ".join(_overrides(bests[finder].settings))
+    found = (
+        f"The best settings are {settings}, with {metric} {scores[f'validation/{finder}']:.3f} on "
+        f"validation data and {scores[f'test/{finder}']:.3f} on test data."
+    )
+    if len(bests) == 1:
+        return found
+    if bests["genetic"].fitness == bests["random"].fitness:
+        return f"{found} Random search did as well as the genetic one, at the same budget."
+    other = next(name for name in bests if name != finder)
+    return (
+        f"{found} The {finder} search found them; at the same budget the {other} one reached "
+        f"{scores[f'validation/{other}']:.3f} and {scores[f'test/{other}']:.3f}. One pair cannot "
+        "show which kind is better."
+    )
+
+
+def _range_of(gene: Gene) -> str:
+    if gene.choices:
+        return f"{gene.key} in {gene.choices}"
+    return f"{gene.key} {gene.low:g} to {gene.high:g}"
 
 
 def _overrides(settings: Settings) -> list[str]:
@@ -135,7 +166,7 @@ def _trials_table(searches: Mapping[str, list[Trial]], sign: int) -> pd.DataFram
 def _convergence(trials: pd.DataFrame, sign: int, metric: str) -> "Figure":
     figure, (ax,) = plots.panels("convergence", height=3.4)
     styles = zip(plots.COLOURS, ["-", "--"], strict=False)
-    for (name, rows), (colour, line) in zip(trials.groupby("search"), styles, strict=True):
+    for (name, rows), (colour, line) in zip(trials.groupby("search"), styles, strict=False):
         best = sign * np.fmax.accumulate(sign * rows.score.to_numpy())
         ax.plot(rows.trial, rows.score, ".", color=colour, alpha=0.4, label=f"{name}: each trial")
         ax.step(rows.trial, best, line, where="post", color=colour, label=f"{name}: best so far")

@@ -16,6 +16,7 @@ def test_the_genetic_search_reports_the_gru_that_validated_best(output_dir):
         "sweep.population=2",
         "sweep.generations=1",
         "sweep.tournament=2",
+        "sweep.random_search=false",
         "sweep.epoch_scale=0.004",
         *CASE.fleet,
         "dataset.features.acd=false",
@@ -29,7 +30,7 @@ def test_the_genetic_search_reports_the_gru_that_validated_best(output_dir):
     trials = pd.read_csv(io.StringIO(summary.files["trials.csv"]))
     assert trials["model.hidden_size"].between(50, 150).all()
     assert trials["trainer.epochs"].between(1, 2).all()
-    assert trials["score"].nunique() == 2
+    assert trials["score"].nunique() == len(trials) == 2
     best = trials.loc[trials["score"].idxmax()]
     (final,) = [outcome for outcome in outcomes if "test/macro_auc" in outcome.metrics]
     assert final.job.params["model.window"] == best["model.window"]
