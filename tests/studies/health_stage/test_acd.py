@@ -2,7 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aeroprog.studies.health_stage.problem.acd import monotone_trend, past_trend, trends
+from aeroprog.studies.health_stage.problem.acd import (
+    _stable_order,
+    monotone_trend,
+    past_trend,
+    trends,
+)
 
 
 @pytest.mark.parametrize("slope", [2.0, -0.01])
@@ -53,3 +58,15 @@ def test_trends_for_some_rows_are_those_of_the_whole_life():
     part = pd.DataFrame(trends(life, 20, some)).ffill()
     whole = pd.DataFrame(trends(life, 20, np.ones(80, bool))).ffill()
     assert part[some].equals(whole[some])
+
+
+def test_a_trend_that_is_fitted_at_every_fifth_reading_never_looks_ahead():
+    life = np.random.default_rng(0).normal(size=(23, 1)).cumsum(0)
+    wanted = np.ones(23, bool)
+    held = pd.DataFrame(trends(life, 20, wanted, every=5)).ffill()
+    np.testing.assert_array_equal(held, trends(life, 20, wanted)[np.arange(23) // 5 * 5])
+
+
+def test_counting_ranks_sorts_as_numpy_does_with_ties():
+    series = np.random.default_rng(0).normal(size=50).round(1)
+    np.testing.assert_array_equal(_stable_order(series), np.argsort(series, kind="stable"))

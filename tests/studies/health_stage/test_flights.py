@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from aeroprog.studies.health_stage.datasets.baselining import baseline
 from aeroprog.studies.health_stage.datasets.flights import Columns
 from aeroprog.studies.health_stage.datasets.own_flights import OwnFlights
 from aeroprog.studies.health_stage.datasets.recordings import Format, recorded_flights
+from aeroprog.studies.health_stage.datasets.replays import baseline_replays
 from aeroprog.studies.health_stage.datasets.segmentation import REGIMES
 from aeroprog.studies.health_stage.datasets.simulator import COLUMNS, simulate
 from aeroprog.studies.health_stage.problem.splits import Units
@@ -22,6 +24,7 @@ from aeroprog.tables.layout import Conventions
 
 STAGES = Stages(length=50, count=7, unit="days", cap=300)
 EDGES_S = 40  # each end of a cruise is found to a block or so, and the rest is left out
+CUT_OFF_ON_THE_GROUND = 535  # the seed of such a simulated flight
 DASHLINK_DISCRETES = {
     "engines_running": {"column": "N2_1", "above": 45},
     "flaps_extended": {"column": "FLAP", "above": 1000},
@@ -206,6 +209,21 @@ def test_workers_change_nothing(monkeypatch):
     monkeypatch.setattr(baselining, "PARALLEL_FROM", 0)
     pd.testing.assert_frame_equal(baseline(recordings, COLUMNS, Cache(), Findings()).means, alone)
     assert alone.filter(like="left flow").notna().any().sum() == 10
+
+
+def test_replayed_flights_have_the_means_of_their_own_recordings():
+    fleet = simulate(
+        aircraft=2, years=3, flights=60, signal=3, seed=0, cruise_minutes=3, distinct_flights=7
+    )
+    recordings = list(fleet.recordings.values())
+    unusable = replace(recordings[5], seed=CUT_OFF_ON_THE_GROUND, cruise_s=1)
+    recordings[5] = recordings[9] = unusable
+    direct = baseline(recordings, COLUMNS, Cache(), Findings())
+    replayed = baseline_replays(recordings, COLUMNS, Cache(), Findings())
+    assert any(recording.wear.any() for recording in recordings)
+    assert list(replayed.skipped) == list(direct.skipped) == [5, 9]
+    pd.testing.assert_frame_equal(replayed.legs, direct.legs)
+    pd.testing.assert_frame_equal(replayed.means, direct.means, rtol=1e-9)
 
 
 def test_the_simulator_has_the_published_event_rates():

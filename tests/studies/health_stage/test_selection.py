@@ -28,13 +28,18 @@ def auto(models, data):
     return study().choose(candidates, {}, data)
 
 
+class SharedList(list):
+    def __deepcopy__(self, memo):
+        return self
+
+
 @dataclass
 class Oracle(Model, Trained):
     """It reads the true stage, and says so with `sureness`. It records what it was fitted on."""
 
     sureness: float = 1.0
     knows_steps: bool = False
-    fitted_on: list = field(default_factory=list)
+    fitted_on: list = field(default_factory=SharedList)  # by it, or by any copy
 
     def fit(self, data):
         self.fitted_on.append(data)
@@ -122,6 +127,21 @@ def test_the_refit_learns_from_every_reading_and_never_stops_on_its_training_dat
     assert len(learnt) == len(data.split.records.tables["readings"])
     for fold in folds:
         assert set(fold.train.rows["asset"]).isdisjoint(fold.validation.rows["asset"])
+
+
+def test_every_fold_fits_a_fresh_copy_of_a_model_that_is_its_own_fit(data):
+    class FittedOnce(Oracle):
+        def fit(self, data):
+            assert not hasattr(self, "held_out")
+            self.held_out = frozenset(data.validation.rows["asset"])
+            return self
+
+    tested = study().fit_candidate(FittedOnce(), data)
+    assert data.further_folds
+    assert tested.model.held_out == set(data.validation.rows["asset"])
+    final = study().refit({"own": FittedOnce()}, tested, data, study().predict_test(tested, data))
+    members = final.model.members
+    assert len({member.held_out for member in members}) == len(members) > 1
 
 
 def test_plain_wear_keeps_its_model_which_can_be_saved(data, tmp_path):

@@ -33,6 +33,10 @@ class Trained(ABC):
         """(rows, steps): the probabilities of `stages.steps`, or zeros if it knows only stages."""
         return np.zeros((len(inputs.rows), stages.steps.count))
 
+    def reads_life_context(self, features: Features) -> bool:
+        """Whether it reads age and starting level, which the paper's model does not."""
+        return self.tells_units_apart and not features.paper_inputs
+
 
 class Model(AnyModel):
     """A model's settings, as its YAML file gives them."""

@@ -5,6 +5,7 @@ It is a proper score, and counts a censored life for the steps that are still po
 """
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -69,8 +70,9 @@ class Evidence:
         return f"{self.rows['asset'].nunique():,} held-out assets with {removals:,} removals"
 
 
-def candidate(model: Model, fitted: Fitted, data: Data) -> Candidate:
-    """`fitted`, with its forecasts for the validation data and those of a fit per further fold."""
+def candidate(model: Model, data: Data) -> Candidate:
+    """A fit, with its forecasts for the validation data and those of a fit per further fold."""
+    fitted = Fitted.of(deepcopy(model).fit(data), data)
     fits = [fitted.model, *_fit_each(model, data.further_folds)]
     forecasts = Evidence([data, *data.further_folds]).forecasts(fits)
     return Candidate(**vars(fitted), forecasts=forecasts)
@@ -130,10 +132,11 @@ def refit(models: list[Model], whole: Data) -> Fitted:
 
 
 def _fit_each(model: Model, folds: list[Data]) -> list[Trained]:
+    """Each fold gets a fresh copy, since a model may be its own fit."""
     fits = []
     for number, fold in enumerate(folds, start=1):
         with journal.current().aside(f"fold {number} of {len(folds)}"):
-            fits.append(model.fit(fold))
+            fits.append(deepcopy(model).fit(fold))
     return fits
 
 

@@ -28,7 +28,7 @@ class HealthStage(Study[Split, Data, Fitted]):
     """In which range of remaining life is each unit?"""
 
     title: ClassVar[str] = "Health stages"
-    uninformed: ClassVar[str] = "the class frequencies"  # whose macro AUC is exactly 0.5
+    uninformed: ClassVar[str] = "the class frequencies"
     headline: ClassVar[tuple[str, ...]] = ("macro_auc", "micro_auc", "rmse")
     resampled: ClassVar[str] = "assets"
 
@@ -49,7 +49,7 @@ class HealthStage(Study[Split, Data, Fitted]):
         return Fitted.of(model.fit(data), data)
 
     def fit_candidate(self, model: Model, data: Data) -> Fitted:
-        return selection.candidate(model, self.fit(model, data), data)
+        return selection.candidate(model, data)
 
     def choose(
         self, candidates: Mapping[str, Any], scores: Mapping[str, float], data: Data
@@ -82,6 +82,15 @@ class HealthStage(Study[Split, Data, Fitted]):
 
     def score_draws(self, predictions: pd.DataFrame) -> np.ndarray:
         return metrics.score_draws(predictions)
+
+    def uninformed_draws(self, predictions: pd.DataFrame, draws: np.ndarray) -> np.ndarray:
+        """One answer for all units ties every pair of readings, whichever assets are drawn."""
+        return np.full(len(draws), 0.5)
+
+    def inputs_of(self, fitted: Fitted) -> str | None:
+        if fitted.model.reads_life_context(fitted.features):
+            return "each unit's age and starting level"
+        return None
 
     def describe_metrics(self, predictions: pd.DataFrame) -> Mapping[str, Described]:
         return meanings.described(predictions, self.horizon.unit)

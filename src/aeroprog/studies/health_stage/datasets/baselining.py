@@ -1,5 +1,6 @@
 """Baselining: a fleet's recordings become a row per leg. Streamed, in parallel, and cached."""
 
+import functools
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -37,9 +38,10 @@ def baseline(
     summaries, skipped = _summaries(recordings, columns, cache)
     numbers = []
     remarks = {}
+    parsed = functools.cache(json.loads)  # most flights have the same remarks
     for position, summary in summaries.items():
         text, _, binary = summary.partition(b"\0")
-        remarks[position] = json.loads(text)
+        remarks[position] = parsed(text)
         numbers.append(binary)
     _add_notes({recordings[position].name: remarks[position] for position in remarks}, findings)
 

@@ -62,8 +62,7 @@ def _worth_showing(legs: pd.DataFrame) -> dict[str, str]:
 
 def odd_flights(legs: pd.DataFrame) -> list[str]:
     """A sentence for each oddity, which names its files."""
-    oddities = legs["odd"].str.split("; ").explode()
-    oddities = oddities[oddities != ""]
+    oddities = legs.loc[legs["odd"] != "", "odd"].str.split("; ").explode()
     sentences = []
     for oddity, files in legs.loc[oddities.index, "file"].groupby(oddities.to_numpy()):
         sentences.append(

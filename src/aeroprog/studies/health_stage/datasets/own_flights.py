@@ -28,6 +28,7 @@ from aeroprog.studies.health_stage.datasets.records import (
     StageRecords,
     with_indicators,
 )
+from aeroprog.studies.health_stage.datasets.replays import baseline_replays
 from aeroprog.studies.health_stage.datasets.simulator import COLUMNS, SimulatedFleet, simulate
 from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Conventions, Layout, Source
@@ -79,7 +80,7 @@ class OwnFlights(Maintained, ChannelSettings):
             ChannelSettings(kinds=self.kinds, invalid=self.invalid, valid_range=self.valid_range),
         )
         records = self._read(
-            source, lambda names: recorded_flights(folder, names, form, self.cache)
+            source, lambda names: recorded_flights(folder, names, form, self.cache), baseline
         )
         records.findings.used.update(
             path_of(folder, name) for name in records.tables["files"]["file"]
@@ -99,16 +100,19 @@ class OwnFlights(Maintained, ChannelSettings):
         return self._reader(source, "time", flights=layout)
 
     def _read(
-        self, source: Source, find: Callable[[list[str]], Sequence[Recording]]
+        self,
+        source: Source,
+        find: Callable[[list[str]], Sequence[Recording]],
+        summarise: Callable[[Any, Columns, Cache, Findings], Baselined],
     ) -> StageRecords:
-        """`find` gives the recordings of these file names."""
+        """`find` gives the recordings of these file names, and `summarise` baselines them."""
         columns = self.columns
         reader = self._flights_reader(source)
         flights = reader.table("flights").sort_values(["time", "asset", "file"])
         in_period = self._in_period(reader, "flights", flights)
         files = in_period.tables["readings"]["file"].tolist()
         recordings = find(files)
-        baselined = baseline(recordings, columns, self.cache, reader.findings)
+        baselined = summarise(recordings, columns, self.cache, reader.findings)
         name_skipped(baselined.skipped, files, reader.findings)
 
         by_file = dict(zip(files, recordings, strict=True))
@@ -164,6 +168,11 @@ class SimulatedB737(OwnFlights):
     years: PositiveFloat
     flights: PositiveInt
     cruise_minutes: PositiveFloat
+    distinct_flights: PositiveInt | None = None  # a larger fleet flies these again
+
+    @property
+    def replays(self) -> bool:
+        return self.distinct_flights is not None and self.flights > self.distinct_flights
 
     def fleet(self) -> SimulatedFleet:
         return simulate(
@@ -173,6 +182,7 @@ class SimulatedB737(OwnFlights):
             signal=self.signal,
             seed=self.seed,
             cruise_minutes=self.cruise_minutes,
+            distinct_flights=self.distinct_flights if self.replays else None,
         )
 
     def source(self) -> dict[str, pd.DataFrame]:
@@ -182,7 +192,11 @@ class SimulatedB737(OwnFlights):
         """Like `read`, but each recording is generated in place of being opened."""
         Cache.open(self.cache_dir, create=True)
         fleet = self.fleet()
-        return self._read(fleet.tables, lambda names: [fleet.recordings[name] for name in names])
+        return self._read(
+            fleet.tables,
+            lambda names: [fleet.recordings[name] for name in names],
+            baseline_replays if self.replays else baseline,
+        )
 
     def write(self, folder: Path) -> None:
         fleet = self.fleet()

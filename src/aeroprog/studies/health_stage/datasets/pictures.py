@@ -21,7 +21,10 @@ COLOUR_OF = {"ground": "warm_up", "descent": "descent_start"}
 
 
 def flight_table(recording: Recording, columns: Columns) -> pd.DataFrame:
-    """What is drawn of a usable recording: each second's altitude in feet, and its regime."""
+    """What is drawn of a usable recording, by the second.
+
+    The columns are its altitude in feet, its regime, and the first sensor or pair of them.
+    """
     signals = recording.read(Findings())
     feet = columns.feet(signals)
     regimes = np.full(len(feet), NO_REGIME, np.int8)
@@ -30,7 +33,22 @@ def flight_table(recording: Recording, columns: Columns) -> pd.DataFrame:
     if not columns.format_1_rules:
         profile = Profile.of(feet)
         feet = np.where(profile.in_gap, np.nan, profile.feet)
-    return pd.DataFrame({"altitude": feet, "regime": regimes})
+    sensors = {f"sensor {name}": signals.values[name] for name in columns.groups[0]}
+    return pd.DataFrame({"altitude": feet, "regime": regimes, **sensors})
+
+
+def flight_signals(flight: pd.DataFrame) -> "Figure":
+    """A `flight_table`'s sensors under its altitude: the regime moves them more than wear does."""
+    figure, (above, below) = panels("flight_signals", 2, columns=1, height=1.9, sharex=True)
+    _draw(above, flight)
+    above.set(title="How a flight's phases move its sensors", ylabel="altitude (ft)")
+    minutes = np.arange(len(flight)) / 60
+    for name, values in flight.filter(regex="^sensor ").items():
+        known = values.notna()  # a slow channel has no value in most seconds
+        below.plot(minutes[known], values[known], linewidth=0.7, label=name.removeprefix("sensor "))
+    below.set(xlabel="minutes", ylabel="as recorded")
+    below.legend(loc="lower center", ncols=2)
+    return figure
 
 
 def flight_regimes(flight: pd.DataFrame) -> "Figure":

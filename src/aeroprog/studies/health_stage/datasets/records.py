@@ -13,7 +13,7 @@ from aeroprog.errors import UserError, listing
 from aeroprog.maintenance.dataset import DatedDataset
 from aeroprog.maintenance.dates import date_only
 from aeroprog.maintenance.spelling import match_assets
-from aeroprog.studies.health_stage.problem.features import FeatureSettings
+from aeroprog.studies.health_stage.problem.features import FeatureSettings, InputSet
 from aeroprog.tables.cells import key
 from aeroprog.tables.findings import Findings
 from aeroprog.tables.layout import Kind, Layout, Source
@@ -41,6 +41,7 @@ class StageRecords(Records):
     test_share: float
     test_start: pd.Timestamp | None
     stale_days: float
+    inputs: InputSet = None
     paired: bool = False  # indicators come as "left NAME" and "right NAME", or "both NAME"
     stop: str | None = None  # why nothing may be learned or predicted from these records
     life_cap: float | None = None
@@ -58,6 +59,7 @@ class Maintained(DatedDataset):
 
     cache_dir: str | None = None
     features: FeatureSettings = field(default_factory=FeatureSettings)
+    inputs: InputSet = None
     components: list[str] | None = None  # whose removals end a life; None is all
     test_share: Annotated[float, Field(gt=0, lt=1)] = 0.3
     stale_days: PositiveFloat = 30
@@ -153,6 +155,7 @@ class Maintained(DatedDataset):
             end_is_given=self.records_end is not None,
             cache=self.cache,
             features=self.features,
+            inputs=self.inputs,
             test_share=self.test_share,
             test_start=self.given_test_start,
             stale_days=self.stale_days,

@@ -13,6 +13,7 @@ from aeroprog.tables.findings import Findings
 
 # Published: there are four pairs. What they measure is not disclosed.
 PAIRS = ("temperature", "pressure", "flow", "vibration")
+SENSORS = [f"{pair}_{side}" for pair in PAIRS for side in SIDES]
 WEATHER = 4.0  # what both sides share, in units of one sensor's drift within a flight
 KNOTS = 8  # of each slow drift
 GO_AROUND_SHARE = 0.01
@@ -20,7 +21,7 @@ CUT_OFF_SHARE = 0.02
 ALTITUDE_SPIKES = 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class SimulatedFlight:
     """A recording that is generated when read, so that a fleet never has to fit in memory."""
 

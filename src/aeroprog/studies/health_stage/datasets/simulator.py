@@ -59,8 +59,13 @@ def simulate(
     signal: float,
     seed: int,
     cruise_minutes: float = 70,
+    distinct_flights: int | None = None,
 ) -> SimulatedFleet:
-    """A fleet with about `flights` recordings. Its maintenance does not depend on their number."""
+    """A fleet with about `flights` recordings. Its maintenance does not depend on their number.
+
+    With `distinct_flights`, each flight's profile, weather and noise are one of so many, which
+    all fleets share.
+    """
     days = years * 365.25
     tables = []
     recordings = {}
@@ -73,10 +78,11 @@ def simulate(
         sides = [_side(np.random.default_rng([seed, number, s]), day, days) for s in (1, 2)]
         offset = np.stack([side.offset for side in sides], 2)
         wear = signal * np.stack([side.wear for side in sides], 2)
-        for i, flight_seed in enumerate(rng.integers(2**62, size=len(day))):
-            cruise_s = 60 * cruise_minutes * rng.gamma(4, 1 / 4)
+        flight_seeds, cruises = _flights(rng, len(day), distinct_flights)
+        cruise_s = (60 * cruise_minutes * cruises).tolist()
+        for i, flight_seed in enumerate(flight_seeds.tolist()):
             file = f"recordings/{asset}_{i:05}.parquet"
-            recordings[file] = SimulatedFlight(file, int(flight_seed), cruise_s, offset[i], wear[i])
+            recordings[file] = SimulatedFlight(file, flight_seed, cruise_s[i], offset[i], wear[i])
         for name, side in zip(SIDES, sides, strict=True):
             for when, reason in side.actions:
                 removals.append((asset, when, "bleed_valve", reason, name))
@@ -95,6 +101,16 @@ def _flying_days(rng: np.random.Generator, days: float, flights: float) -> np.nd
     day = np.sort(rng.uniform(0, days, round(flights / (1 - GAP_SHARE))))
     period_is_kept = rng.random(int(days // GAP_DAYS) + 1) > GAP_SHARE
     return day[period_is_kept[(day // GAP_DAYS).astype(int)]]
+
+
+def _flights(
+    rng: np.random.Generator, count: int, distinct: int | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each flight's seed, and the length of its cruise as a share of the mean."""
+    if distinct is None:
+        return rng.integers(2**62, size=count), rng.gamma(4, 1 / 4, count)
+    seeds = rng.integers(distinct, size=count)
+    return seeds, np.random.default_rng(0).gamma(4, 1 / 4, distinct)[seeds]
 
 
 def _side(rng: np.random.Generator, day: np.ndarray, days: float) -> _Side:

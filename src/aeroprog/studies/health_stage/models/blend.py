@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from aeroprog.studies.health_stage.fitted import Trained
-from aeroprog.studies.health_stage.problem.features import Inputs
+from aeroprog.studies.health_stage.problem.features import Features, Inputs
 from aeroprog.studies.health_stage.problem.stages import Stages
 
 
@@ -32,6 +32,9 @@ class Blend(Trained):
         probabilities = self.probabilities(inputs, stages)
         by_step = stages.spread(probabilities, self.timing(inputs, stages))
         return probabilities, stages.steps.expected_life(by_step)
+
+    def reads_life_context(self, features: Features) -> bool:
+        return any(member.reads_life_context(features) for member in self.members)
 
 
 def mean_of(members: list[Trained]) -> Trained:

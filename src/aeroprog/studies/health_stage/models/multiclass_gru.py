@@ -26,7 +26,7 @@ from aeroprog.nn.training import Batches, Weights, weights_of, with_weights
 from aeroprog.settings import Schedule
 from aeroprog.studies.health_stage.fitted import Model, Trained
 from aeroprog.studies.health_stage.models.sequences import WholeLives, windows
-from aeroprog.studies.health_stage.problem.features import Inputs
+from aeroprog.studies.health_stage.problem.features import Features, Inputs
 from aeroprog.studies.health_stage.problem.lives import life_slices
 from aeroprog.studies.health_stage.problem.preparation import Data
 from aeroprog.studies.health_stage.problem.stages import UNKNOWN, Stages, stage_shares
@@ -149,3 +149,6 @@ class FittedGru(Trained):
         # The binary form knows nothing of the earlier stages, and shares them out by frequency.
         earlier = self.frequencies[:-1] + 1e-12
         return np.column_stack([classes[:, :1] * earlier / earlier.sum(), classes[:, 1]])
+
+    def reads_life_context(self, features: Features) -> bool:
+        return features.settings.life_context

@@ -17,6 +17,8 @@ from aeroprog.studies.health_stage.problem.features import Inputs, Spans
 from aeroprog.studies.health_stage.problem.preparation import Data
 from aeroprog.studies.health_stage.problem.stages import Stages, from_hazards, life_table
 
+MAX_READINGS = 100_000  # more are thinned evenly: a life's smoothed readings are nearly alike
+
 
 @dataclass(kw_only=True)
 class GradientBoosting(Model):
@@ -47,9 +49,11 @@ class GradientBoosting(Model):
         self, inputs: Inputs, stages: Stages
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
         """Per reading and stage at risk: the features, whether a removal came, and a weight."""
-        at_risk, removal = life_table(inputs.possible(stages))
+        count = len(inputs.rows)
+        kept = np.linspace(0, count - 1, min(count, MAX_READINGS)).round().astype(int)
+        at_risk, removal = life_table(inputs.possible(stages)[kept])
         row, stage = np.nonzero(at_risk)
-        x = np.column_stack([inputs.drifts(self.spans)[row], stage])
+        x = np.column_stack([inputs.drifts(self.spans)[kept[row]], stage])
         weight = at_risk[row, stage]
         # The trees are quicker with no weights than with weights of 1.
         return x, removal[row, stage], weight if weight.min() < 1 else None

@@ -14,15 +14,17 @@ MIN_LENGTH = 5  # a shorter series gets its mean
 SAMPLES_PER_BIN = 14  # at least, where there are more than two bins
 MAX_ROUNDS = 20
 MAX_SHIFTS = 16  # placements of a curve in time that are tried
+MAX_COUNTED = 128  # samples; see `_stable_order`
 
 _compile = numba.njit(cache=True, nogil=True, error_model="numpy")
 
 
-def trends(life: np.ndarray, window: int | None, wanted: np.ndarray) -> np.ndarray:
+def trends(life: np.ndarray, window: int | None, wanted: np.ndarray, every: int = 1) -> np.ndarray:
     """The trend of each column of `life` (readings, indicators), skipping NaN.
 
     Each value comes from the past `window` readings; with None, from all of them. It is
-    worked out at least for the last known value up to each of the rows that `wanted` marks.
+    worked out at least for the last known value up to each of the rows that `wanted` marks. With
+    a window, only one known value in `every` gets a trend.
     """
     fitted = np.full(life.shape, np.nan)
     for column, values in enumerate(life.T):
@@ -31,7 +33,8 @@ def trends(life: np.ndarray, window: int | None, wanted: np.ndarray) -> np.ndarr
             continue
         rows = np.flatnonzero(known)
         if window:
-            ends = np.unique(known.cumsum()[wanted] - 1).clip(0)
+            latest = (known.cumsum()[wanted] - 1).clip(0)
+            ends = np.unique(latest - latest % every)
             fitted[rows[ends], column] = past_trend(values[known], window, ends)
         else:
             fitted[rows, column] = monotone_trend(values[known])
@@ -118,7 +121,7 @@ def _monotone_component(x: np.ndarray, bins: int) -> np.ndarray:
 def _bin_slopes(x: np.ndarray, bins: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For bins of equal count: the mean step, the time from first to last sample, and the edges."""
     n = len(x)
-    order = np.argsort(x, kind="mergesort")
+    order = _stable_order(x)
     slopes = np.empty(bins)
     spans = np.empty(bins)
     levels = np.empty(bins + 1)
@@ -145,6 +148,22 @@ def _bin_slopes(x: np.ndarray, bins: int) -> tuple[np.ndarray, np.ndarray, np.nd
 
 
 @_compile
+def _stable_order(x: np.ndarray) -> np.ndarray:
+    """A stable argsort. For a short series, counting each value's rank is quicker than sorting."""
+    if len(x) > MAX_COUNTED:
+        return np.argsort(x, kind="mergesort")
+    order = np.full(len(x), -1)
+    for i, value in enumerate(x):
+        rank = 0
+        for j in range(len(x)):
+            rank += x[j] < value
+        while order[rank] >= 0:  # an earlier, equal value is there
+            rank += 1
+        order[rank] = i
+    return order
+
+
+@_compile
 def _closest_placement(x: np.ndarray, times: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """Lay a piecewise-linear curve over `x`, stretched or shifted, whichever is closest."""
     n = len(x)
@@ -166,6 +185,8 @@ def _closest_placement(x: np.ndarray, times: np.ndarray, levels: np.ndarray) -> 
             share = (time - times[piece]) / max(times[piece + 1] - times[piece], 1e-300)
             curve[i] = levels[piece] + share * (levels[piece + 1] - levels[piece])
             error += (curve[i] - x[i]) ** 2
+            if error >= least_error:
+                break
         if error < least_error:
             best, curve = curve, best  # a swap, which saves a copy
             least_error = error

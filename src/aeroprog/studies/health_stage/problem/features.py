@@ -1,8 +1,9 @@
 """From indicators to model inputs: scaling per operating condition, ACD, forest selection."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
@@ -18,10 +19,12 @@ from aeroprog.tables.reader import fold
 
 OUTLIER_SDS = 10  # scaled values are clipped at this many deviations
 FOREST_ROWS = 5000  # at most, for ranking the indicators
+INDICATORS_AT_ONCE = 10  # whose trends are in memory while they are ranked
 REGULAR_SHARE = 0.9  # of the training readings have a value of a regular indicator
 ROWS_AT_ONCE = 4096  # that a network is given outside training
 
 Spans = Annotated[list[PositiveInt], Field(min_length=1)]  # of moving averages, in readings
+InputSet = Literal["paper", "all"] | None  # what every model reads; with None, each reads its own
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +34,7 @@ class FeatureSettings:
     difference: bool = True  # own side minus the other side
     acd: bool = True
     acd_window: PositiveInt = 50  # how many past readings each trend is fitted to
+    acd_every: PositiveInt = 1  # readings between two fits; the trend holds in between
     select: PositiveInt | None = 8  # how many indicators the forest keeps; None keeps all
     life_context: bool = True  # give the GRU each unit's age and starting level too
     start_readings: PositiveInt = 40  # how many readings set the starting level
@@ -38,7 +42,10 @@ class FeatureSettings:
 
 @dataclass(frozen=True)
 class Inputs:
-    """What models read, a row per reading. The arrays are (rows, indicators), in deviations."""
+    """What models read, a row per reading. The arrays are (rows, indicators), in deviations.
+
+    Under `dataset.inputs=paper`, `start` and `age` are zero, so that no model can learn from them.
+    """
 
     rows: pd.DataFrame  # as in `Lives`
     values: np.ndarray
@@ -90,12 +97,14 @@ class Features:
     scale: np.ndarray
     age_scale: list[float]  # mean and deviation
     importance: dict[str, float]  # of every candidate indicator, if the forest ran
+    paper_inputs: bool = False  # no model gets age and starting level
 
     @classmethod
     def fit(
         cls,
         train: Lives,
         settings: FeatureSettings,
+        inputs: InputSet,
         stages: Stages,
         paper: bool,
         seed: int,
@@ -116,8 +125,10 @@ class Features:
         scale = by_condition.std()[names]
         measured = train.indicators.notna().mean()
         age = train.rows["age"]
+        life_context = inputs == "all" if inputs else settings.life_context and not paper
         features = cls(
-            settings=replace(settings, life_context=False) if paper else settings,
+            settings=replace(settings, life_context=life_context),
+            paper_inputs=inputs == "paper",
             interval_acd=paper,
             names=names,
             regular=[name for name in names if measured[name] >= REGULAR_SHARE],
@@ -131,14 +142,8 @@ class Features:
             return features
         importance = _forest_importance(features, train, stages, seed, cache)
         kept = np.sort(np.argsort(-importance, kind="stable")[: settings.select])
-        return replace(
-            features,
-            names=[names[i] for i in kept],
-            regular=[names[i] for i in kept if names[i] in features.regular],
-            centre=features.centre[:, kept],
-            scale=features.scale[:, kept],
-            importance=dict(zip(names, importance.tolist(), strict=True)),
-        )
+        by_name = dict(zip(names, importance.tolist(), strict=True))
+        return replace(features.keeping(kept.tolist()), importance=by_name)
 
     def transform(self, lives: Lives, cache: Cache, only: np.ndarray | None = None) -> Inputs:
         """A missing value repeats the last one of its life, or is the training mean before any.
@@ -153,16 +158,25 @@ class Features:
             )
         life = lives.rows["life"]
         scaled = self.scaled(lives)
-        trend = self._trend(scaled, lives.rows, only, cache) if self.settings.acd else scaled
-        start = _starting_level(scaled, life, self.settings.start_readings)
-        mean_age, age_deviation = self.age_scale
+        start, age = self._life_context(scaled, lives.rows)
         return Inputs(
             rows=lives.rows,
             values=_filled(scaled, life),
-            trend=_filled(trend, life),
-            start=_filled(start, life),
-            age=(lives.rows[["age"]].to_numpy() - mean_age) / age_deviation,
+            trend=self.trend(scaled, lives.rows, only, cache),
+            start=start,
+            age=age,
             life_context=self.settings.life_context,
+        )
+
+    def keeping(self, numbers: Sequence[int]) -> "Features":
+        """The same steps, for these of its indicators alone."""
+        names = [self.names[i] for i in numbers]
+        return replace(
+            self,
+            names=names,
+            regular=[name for name in names if name in self.regular],
+            centre=self.centre[:, numbers],
+            scale=self.scale[:, numbers],
         )
 
     def scaled(self, lives: Lives) -> np.ndarray:
@@ -176,16 +190,31 @@ class Features:
         scaled[condition < 0] = np.nan
         return scaled.clip(-OUTLIER_SDS, OUTLIER_SDS)
 
-    def _trend(
+    def trend(
         self, scaled: np.ndarray, rows: pd.DataFrame, only: np.ndarray | None, cache: Cache
     ) -> np.ndarray:
+        """`Inputs.trend`, from the `scaled` values."""
+        life = rows["life"]
+        if not self.settings.acd:
+            return _filled(scaled, life)
         wanted = np.full(len(rows), only is None)
         if only is not None:
             wanted[only] = True
-        if self.interval_acd:
-            return cached_trends(scaled, life_slices(failure_intervals(rows)), None, wanted, cache)
-        lives = life_slices(rows["life"])
-        return cached_trends(scaled, lives, self.settings.acd_window, wanted, cache)
+        stretches = life_slices(failure_intervals(rows) if self.interval_acd else life)
+        window = None if self.interval_acd else self.settings.acd_window
+        trends = cached_trends(scaled, stretches, window, self.settings.acd_every, wanted, cache)
+        return _filled(trends, life)
+
+    def _life_context(
+        self, scaled: np.ndarray, rows: pd.DataFrame
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """`Inputs.start` and `Inputs.age`."""
+        if self.paper_inputs:
+            return np.zeros(scaled.shape), np.zeros((len(rows), 1))
+        start = _starting_level(scaled, rows["life"], self.settings.start_readings)
+        mean_age, age_deviation = self.age_scale
+        age = (rows[["age"]].to_numpy() - mean_age) / age_deviation
+        return _filled(start, rows["life"]), age
 
 
 def _starting_level(values: np.ndarray, life: pd.Series, readings: int) -> np.ndarray:
@@ -211,5 +240,9 @@ def _forest_importance(
     rows = np.random.default_rng(seed).permutation(np.flatnonzero(stage != UNKNOWN))[:FOREST_ROWS]
     # Deep trees would learn to recognise single lives, and any indicator does for that.
     forest = RandomForestClassifier(50, max_depth=4, max_samples=0.5, random_state=seed)
-    trend = features.transform(train, cache, only=rows).trend
-    return np.asarray(forest.fit(trend[rows], stage[rows]).feature_importances_)
+    trends = []
+    numbers = range(len(features.names))
+    for first in numbers[::INDICATORS_AT_ONCE]:
+        some = features.keeping(numbers[first : first + INDICATORS_AT_ONCE])
+        trends.append(some.trend(some.scaled(train), train.rows, rows, cache)[rows])
+    return np.asarray(forest.fit(np.hstack(trends), stage[rows]).feature_importances_)

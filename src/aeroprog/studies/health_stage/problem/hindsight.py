@@ -11,16 +11,18 @@ from aeroprog.tables.cells import key
 
 EXACT = 0.9999  # the share of variance explained that no measurement reaches
 ENOUGH_LIVES = 4
+MOST_LIVES = 0.8  # as a share
 ENOUGH_READINGS = 5  # in a life, to tell a straight line
 
 
 def hindsight_indicators(lives: Lives, trusted: list[str]) -> list[str]:
     """The indicators that give away when the removal comes, except the `trusted` ones."""
-    failed = lives.select(lives.rows["removed"])
+    removed = lives.rows["removed"]
+    clocks = lives.rows.loc[removed, ["life", "time", "age", "remaining"]]
     exempt = {key(name) for name in trusted}
     found = []
-    for name, column in failed.indicators.items():
-        rows = failed.rows.assign(value=column).dropna(subset="value")
+    for name, column in lives.indicators.items():
+        rows = clocks.assign(value=column[removed]).dropna(subset="value")
         if key(name) in exempt or rows["value"].nunique() < 2:
             continue
         if rows["life"].nunique() < ENOUGH_LIVES or _follows(rows["value"], rows["age"]):
@@ -54,6 +56,8 @@ def _runs_out(rows: pd.DataFrame) -> bool:
         return False
     change = rows["value"].groupby(life).diff()
     never_turns = ~((change > 0).groupby(life).any() & (change < 0).groupby(life).any())
+    if never_turns.mean() <= MOST_LIVES:
+        return False
 
     # Per life, the least-squares line of the value on the remaining life.
     pair = rows[["remaining", "value"]]
@@ -65,7 +69,7 @@ def _runs_out(rows: pd.DataFrame) -> bool:
     at_removal = mean["value"] - mean["remaining"] * covariance / deviation["remaining"] ** 2
     tolerance = 0.2 * deviation["value"]
     return any(
-        (never_turns & straight & ((at_removal - end).abs() < tolerance)).mean() > 0.8
+        (never_turns & straight & ((at_removal - end).abs() < tolerance)).mean() > MOST_LIVES
         for end in (0, 1, 100)
     )
 

@@ -110,7 +110,9 @@ def _are_enough(folds: list[Data]) -> bool:
 
 def _features(split: Split, paper: bool, seed: int) -> Features:
     records = split.records
-    return Features.fit(split.train, records.features, split.stages, paper, seed, records.cache)
+    return Features.fit(
+        split.train, records.features, records.inputs, split.stages, paper, seed, records.cache
+    )
 
 
 def _with_features(split: Split, paper: bool, seed: int) -> Data:

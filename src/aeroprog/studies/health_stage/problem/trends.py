@@ -8,10 +8,15 @@ from aeroprog.core.cache import Cache, cache_key, code_key, workers
 
 
 def cached_trends(
-    values: np.ndarray, lives: list[slice], window: int | None, wanted: np.ndarray, cache: Cache
+    values: np.ndarray,
+    lives: list[slice],
+    window: int | None,
+    every: int,
+    wanted: np.ndarray,
+    cache: Cache,
 ) -> np.ndarray:
     """`acd.trends` for each of the `lives` in `values` (rows, indicators)."""
-    method = cache_key(code_key(__file__, "acd.py"), f"{window} {values.shape[1]}")
+    method = cache_key(code_key(__file__, "acd.py"), f"{window} {every} {values.shape[1]}")
     keys = [cache_key(method, values[life].tobytes(), wanted[life].tobytes()) for life in lives]
     known = cache.get(keys)
     missing = {key: life for key, life in zip(keys, lives, strict=True) if key not in known}
@@ -19,7 +24,9 @@ def cached_trends(
         from aeroprog.studies.health_stage.problem.acd import trends  # numba is slow to import
 
         journal.current().progress("monotone trends", None)
-        tasks = (delayed(trends)(values[life], window, wanted[life]) for life in missing.values())
+        tasks = (
+            delayed(trends)(values[life], window, wanted[life], every) for life in missing.values()
+        )
         fitted = Parallel(workers(), prefer="threads")(tasks)
         fresh = {key: trend.tobytes() for key, trend in zip(missing, fitted, strict=True)}
         cache.put(fresh)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from aeroprog.evaluation.intervals import from_draws, resample
-from aeroprog.evaluation.ranking import ranking, ranking_draws
+from aeroprog.evaluation.ranking import ranking
 
 
 def scored(predictions: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -63,9 +63,11 @@ def metrics(predictions: pd.DataFrame) -> dict[str, float]:
 
 def auc_draws(predictions: pd.DataFrame) -> np.ndarray:
     """(stages, draws): each stage's AUC under each resampling of the assets."""
+    from aeroprog.studies.health_stage.results.resampled_auc import resampled_auc  # loads numba
+
     stage, probabilities = scored(predictions)
     unit, counts = resample(predictions.loc[predictions["stage"].notna(), "asset"])
-    aucs = [ranking_draws(stage == k, p, unit, counts)[1] for k, p in enumerate(probabilities.T)]
+    aucs = [resampled_auc(stage == k, p, unit, counts) for k, p in enumerate(probabilities.T)]
     return np.array(aucs)
 
 

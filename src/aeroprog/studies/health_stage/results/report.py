@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from aeroprog.reporting.page import Section, percent
-from aeroprog.studies.health_stage.datasets.pictures import flight_regimes
+from aeroprog.studies.health_stage.datasets.pictures import flight_regimes, flight_signals
 from aeroprog.studies.health_stage.problem.lives import UNIT
 from aeroprog.studies.health_stage.problem.preparation import Data
 from aeroprog.studies.health_stage.problem.stages import Stages
@@ -94,7 +94,7 @@ def _indicators(data: Data) -> Section:
     parts: list[Any] = []
     flight = data.split.records.tables.get("flight")
     if flight is not None:
-        parts.append(flight_regimes(flight))
+        parts += [flight_regimes(flight), flight_signals(flight)]
     parts.append(
         f"The model reads {len(ranked)} of {len(features.importance or ranked)} indicators. "
         "The plots show the training unit with the most removals."

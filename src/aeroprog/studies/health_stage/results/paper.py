@@ -1,0 +1,37 @@
+"""The paper's tables, redrawn from our runs."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from aeroprog.core.outcome import Outcome
+from aeroprog.core.sweep import Summary, Sweep
+from aeroprog.evaluation.intervals import over_seeds
+from aeroprog.reporting.page import Section
+
+SEARCHED = {
+    "window": "model.window",
+    "neurons": "model.hidden_size",
+    "batch size": "trainer.batch_size",
+    "epochs": "trainer.epochs",
+    "learning rate": "trainer.learning_rate",
+}
+
+
+@dataclass(kw_only=True)
+class Table3(Sweep):
+    """Each data set's GRU, by the five settings that the paper searches."""
+
+    def summarise(self, outcomes: list[Outcome]) -> Summary:
+        groups: dict[tuple[str, ...], list[Outcome]] = {}
+        for outcome in outcomes:
+            settings = [f"{outcome.job.params[key]:g}" for key in SEARCHED.values()]
+            groups.setdefault((outcome.job.choices["dataset"], *settings), []).append(outcome)
+        rows = []
+        for labels, group in groups.items():
+            validation = over_seeds([outcome.validation_score for outcome in group])
+            test = over_seeds([outcome.metrics["test/macro_auc"] for outcome in group])
+            rows.append([*labels, len(group), validation, test])
+        columns = ["data", *SEARCHED, "seeds", "validation macro AUC", "test macro AUC"]
+        table = pd.DataFrame(rows, columns=columns)
+        return Summary(table, [Section("The searched settings", table)])
