@@ -8,8 +8,11 @@ import aeroprog
 from aeroprog.cli.template import write_template
 from aeroprog.config.composer import Composer
 from aeroprog.settings import Horizon, Threshold
+from aeroprog.studies.part_removal import evidence
 from aeroprog.studies.part_removal.datasets.own import OwnParts
 from aeroprog.studies.part_removal.fitted import Model, Trained
+from aeroprog.studies.part_removal.models.boosted_hazards import BoostedHazards
+from aeroprog.studies.part_removal.models.raw_forest import RawForest
 from aeroprog.studies.part_removal.models.weibull import Weibull
 from aeroprog.studies.part_removal.study import PartRemoval
 from tests.studies.part_removal.renewals import exponential, installations, wearing
@@ -22,8 +25,9 @@ STUDY = PartRemoval(
 )
 
 
-def prepared(*tables):
-    records = OwnParts().read_whole({"installations": pd.concat(tables, ignore_index=True)})
+def prepared(*tables, **settings):
+    rows = pd.concat(tables, ignore_index=True)
+    records = OwnParts(**settings).read_whole({"installations": rows})
     return STUDY.prepare(STUDY.split(records))
 
 
@@ -73,6 +77,49 @@ def test_the_final_fit_learns_from_the_test_period_too():
     part = pd.DataFrame({"part_number": ["LATE"], "age": 50.0, "ahead_year": 365})
     assert tested.model.risks(part, ["year"]).item() < 0.3
     assert final.model.risks(part, ["year"]).item() == pytest.approx(0.84, abs=0.05)
+
+
+class FittedOnce(Halved):
+    """It is its own fit, as an outside model may be."""
+
+    def fit(self, data):
+        assert self.weibull is None
+        self.weibull = Weibull().fit(data)
+        return self
+
+
+def test_each_fold_and_the_final_fit_get_a_fresh_copy_of_the_model():
+    data = prepared(installations("P", 40, wearing(3, 800), first=-3000), backtest=False)
+    assert evidence.uses_folds(data)
+    model = FittedOnce()
+    tested = STUDY.fit(model, data)
+    final = STUDY.refit({"once": model}, tested, data, STUDY.predict_test(tested, data))
+    assert model.weibull is None
+    assert final.model is not tested.model
+
+
+FOREST = RawForest(
+    seed=0,
+    protocol="forecast",
+    trees=10,
+    min_leaf=None,
+    rows_per_tree=None,
+    per_part_number=False,
+    max_rows=None,
+)
+
+
+@pytest.mark.parametrize(("inputs", "readers"), [("paper", []), (None, [0, 1]), ("all", [0, 1, 2])])
+def test_the_inputs_decide_which_models_know_the_part_number(inputs, readers):
+    often = installations("OFTEN", 150, exponential(300))
+    seldom = installations("SELDOM", 150, exponential(3000))
+    data = prepared(often, seldom, inputs=inputs, backtest=False)
+    twins = data.test.iloc[[0, 0]].assign(part_number=["OFTEN", "SELDOM"])
+    for index, model in enumerate([Weibull(), BoostedHazards(seed=0, bands=2, depth=2), FOREST]):
+        fitted = STUDY.fit(model, data)
+        high, low = fitted.score(twins)["risk"]
+        assert high > 2 * low if index in readers else high == low
+        assert STUDY.inputs_of(fitted) == ("the part number" if index in readers else None)
 
 
 def test_the_templates_answer_is_sane(tmp_path, output_dir):

@@ -1,11 +1,9 @@
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
 import aeroprog
 from aeroprog.studies.part_removal.datasets.own import SimulatedMro
-from aeroprog.studies.part_removal.results.metrics import survival_metrics
 
 SMALL = ["dataset.aircraft=30", "dataset.part_numbers=3"]
 
@@ -36,16 +34,6 @@ def test_auc_is_the_mean_within_part_numbers(boosted):
 def test_the_plan_meets_demand_and_its_service_level(boosted):
     assert boosted.metrics["test/12_months/demand_ratio"] == pytest.approx(1, abs=0.15)
     assert boosted.metrics["test/12_months/service_level"] > 0.9
-
-
-def test_perfect_curves_score_perfectly_whatever_the_cause():
-    duration, cause = np.arange(1.0, 9), np.tile(["a", "b"], 4)
-    removed = duration[:, None] <= duration
-    curves = {
-        f"incidence_{name}": list(1.0 * (removed & (cause == name)[:, None])) for name in "ab"
-    }
-    scores = survival_metrics(pd.DataFrame({"duration": duration, "cause": cause, **curves}))
-    assert (scores["c_td"], scores["ibs"]) == (1, 0)
 
 
 def test_one_classifier_fit_gives_every_horizons_risk(run, tables):

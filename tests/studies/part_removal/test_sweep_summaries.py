@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from aeroprog.studies.part_removal.results.paper import PaperFigures
 from aeroprog.studies.part_removal.results.sweeps import HorizonSweep, LatentDimSweep, SparesSweep
 
 TINY = ["dataset.aircraft=30", "dataset.part_numbers=2", "trainer=smoke", "model.trees=5"]
@@ -27,6 +28,20 @@ def test_latent_sizes_are_compared_with_no_encoder(outcomes):
     assert table["model.latent_dim"].tolist() == ["4", "no encoder"]
     assert table[metric][0].value == mean(outcomes[:2], metric)
     assert np.isnan(table[metric][1].value)
+
+
+def test_the_latent_sweep_ends_with_its_finding(outcomes):
+    finding = LatentDimSweep(title="").summarise(outcomes).finding
+    gap = outcomes[0].metrics["test/auc"] - outcomes[2].metrics["test/auc"]
+    assert finding.startswith("The best latent size is 4")
+    assert finding.endswith(f"cannot tell it from no encoder ({gap:+.3f}).")
+
+
+def test_the_papers_figures_rest_on_each_part_numbers_scores(outcomes):
+    table = PaperFigures(title="").summarise(outcomes[:1]).table.set_index("scored on")
+    assert table.index.tolist() == ["test set", "3 months", "6 months", "12 months"]
+    # The median of two part numbers is their mean.
+    assert table["accuracy"]["6 months"] == mean(outcomes[:1], "test/6_months/accuracy_at_0.50")
 
 
 def test_each_horizon_and_threshold_has_its_row(outcomes):

@@ -1,5 +1,6 @@
 """Out-of-sample risks from before the test period, which set the threshold and choose a model."""
 
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -55,7 +56,7 @@ def uses_folds(data: Split) -> bool:
 
 def _fold_risks(model: Model, fold: Split) -> pd.DataFrame:
     try:
-        trained = model.fit(fold)
+        trained = deepcopy(model).fit(fold)
     except UserError:  # the fold is too small for this model, which then knows only the base rate
         base_rate = np.nan_to_num(_labelled(fold.train.parts, fold.task)["label"].mean())
         return _labelled(fold.validation.parts, fold.task).assign(risk=base_rate)

@@ -27,6 +27,10 @@ class Trained(ABC):
         """
         return {}
 
+    def reads_part_number(self) -> bool:
+        """Whether it tells part numbers apart, which the paper's pooled models cannot."""
+        return False
+
     def extra_columns(self, parts: pd.DataFrame) -> dict[str, np.ndarray]:
         """Further columns (parts,) for the table of test predictions."""
         return {}

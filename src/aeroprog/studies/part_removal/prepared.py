@@ -24,7 +24,7 @@ class Prepared(Split):
     @cached_property
     def spares_backtest(self) -> pd.DataFrame:
         """From quarterly dates in the test period. It is the same whatever the model."""
-        if self.fleet is None:
+        if not (self.fleet and self.records and self.records.backtest):
             return pd.DataFrame()
         horizons = self.task.horizons
         # A short test period may hold no quarterly date whose horizon has closed.

@@ -1,6 +1,7 @@
 """The study's side of the contract with the runner."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar
@@ -58,7 +59,8 @@ class PartRemoval(Study[Split, Prepared, Fitted]):
         return replace(self.fit_candidate(model, data), evidence=None)
 
     def fit_candidate(self, model: Model, data: Prepared) -> Fitted:
-        trained = model.fit(data)
+        # A model may be its own fit, and the folds must not start from what it learns here.
+        trained = deepcopy(model).fit(data)
         validation = evidence.scored(trained, data.validation.parts, data.task)
         unseen_rows = evidence.out_of_sample(model, validation, data)
         return Fitted(
@@ -101,7 +103,9 @@ class PartRemoval(Study[Split, Prepared, Fitted]):
         if data.fleet is None:
             return fitted
         whole, parted = splits.all_records(data, self.seed)
-        trained = [model.fit(parted if model.stops_early else whole) for model in models.values()]
+        trained = [
+            deepcopy(model).fit(parted if model.stops_early else whole) for model in models.values()
+        ]
         tested = predictions.dropna(subset="label")
         return replace(
             fitted,
@@ -128,6 +132,13 @@ class PartRemoval(Study[Split, Prepared, Fitted]):
 
     def score_draws(self, predictions: pd.DataFrame) -> np.ndarray:
         return metrics.score_draws(predictions)
+
+    def uninformed_draws(self, predictions: pd.DataFrame, draws: np.ndarray) -> np.ndarray:
+        """A random order has an AUC of 0.5 within every part number, in any draw that has one."""
+        return np.where(np.isnan(draws), np.nan, 0.5)
+
+    def inputs_of(self, fitted: Fitted) -> str | None:
+        return "the part number" if fitted.model.reads_part_number() else None
 
     def cautions(self, fitted: Fitted, predictions: pd.DataFrame) -> list[str]:
         return metrics.cautions(predictions) if self.protocol == "forecast" else []

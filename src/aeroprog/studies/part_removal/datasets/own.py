@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -40,6 +40,8 @@ from aeroprog.tables.writing import write_csv
 
 MAX_INSTALLATIONS = 1_500_000
 
+Inputs = Literal["paper", "all"]  # every model without the part number, or with it
+
 
 @dataclass(kw_only=True)
 class PartRecords(Records):
@@ -49,6 +51,8 @@ class PartRecords(Records):
     covariates: list[str] = field(default_factory=list)  # the columns that training may use
     test_start: pd.Timestamp | None = None
     end_is_given: bool = False  # the user vouches that removals were recorded until `end`
+    inputs: Inputs | None = None
+    backtest: bool = True
 
     def fleet(self) -> Fleet:
         """The records to the day, so that a date means the end of that day everywhere."""
@@ -93,6 +97,8 @@ class OwnParts(DatedDataset):
     missing_months: utilisation.MissingMonths | None = None
     service_level: Annotated[float, Field(gt=0, lt=1)] = 0.95
     turnaround_days: PositiveFloat = 60
+    inputs: Inputs | None = None
+    backtest: bool = True  # whether a run back-tests the spares plan
 
     def load(self) -> Records:
         """Training needs every named covariate. A prediction needs only those that it used."""
@@ -158,6 +164,8 @@ class OwnParts(DatedDataset):
             covariates=chosen_covariates(rows, named, findings),
             test_start=self.given_test_start,
             end_is_given=self.records_end is not None,
+            inputs=self.inputs,
+            backtest=self.backtest,
         )
 
     def _causes(self, reasons: pd.Series, removed: pd.Series, findings: Findings) -> pd.Series:
@@ -220,4 +228,5 @@ class SimulatedMro(OwnParts):
     signal: Annotated[float, Field(ge=0, le=2)] = 1.0
 
     def source(self) -> Source:
-        return simulator.simulate(self.aircraft, self.part_numbers, self.signal, self.seed)
+        tables, _ = simulator.simulate(self.aircraft, self.part_numbers, self.signal, self.seed)
+        return tables

@@ -28,6 +28,7 @@ LOG_HAZARD_PER_REPAIR = 0.12
 SHOP_DAYS = 60
 SCRAP_SHARE = 0.15  # of removed units
 HARD_TIME_SHARE = 0.2  # of part numbers
+LIMIT_WINDOW = 0.08  # of a hard-time limit, within which the part comes off
 MONTHS = pd.date_range("2000-01-01", END + pd.DateOffset(months=13), freq="MS")
 MONTH_DAYS = np.asarray((MONTHS - START) / DAY)
 END_DAY = (END - START) / DAY
@@ -43,8 +44,10 @@ class _Serial:
     repairs: int = 0
 
 
-def simulate(aircraft: int, part_numbers: int, signal: float, seed: int) -> dict[str, pd.DataFrame]:
-    """The tables of the own-files layout.
+def simulate(
+    aircraft: int, part_numbers: int, signal: float, seed: int
+) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
+    """The tables of the own-files layout, and the hidden truth of each installation.
 
     `signal` scales every difference in hazard within a part number. At 0 the hazard is constant
     and all aircraft fly alike, so nothing tells two parts of one number apart.
@@ -74,7 +77,12 @@ def simulate(aircraft: int, part_numbers: int, signal: float, seed: int) -> dict
         serial_age=rows["serial_age"].round(2),
         condition=rows["condition"].mask(rng.random(len(rows)) < MISSING_CONDITION),
     )
-    return {"installations": installations, "utilisation": _utilisation(assets, flown)}
+    hidden = installations[["part_number", "serial", "installed", "hazard_factor"]].merge(truth)
+    tables = {
+        "installations": installations.drop(columns="hazard_factor"),
+        "utilisation": _utilisation(assets, flown),
+    }
+    return tables, hidden
 
 
 def _aircraft(
@@ -147,7 +155,7 @@ def _history(
         hazard = np.exp(signal * (harshness[host] + serial.frailty + wear))
         failure = part["scale_hours"] * (rng.exponential() / hazard) ** (1 / part["shape"])
         # A hard-time part comes off at the last convenient check before its limit.
-        life = min(failure, part["limit_hours"] * (1 - 0.08 * rng.random()))
+        life = min(failure, part["limit_hours"] * (1 - LIMIT_WINDOW * rng.random()))
         before = np.interp(day, MONTH_DAYS, flown[host])
         removed = max(np.ceil(np.interp(before + life, flown[host], MONTH_DAYS)), day + 1)
         if removed <= END_DAY:
@@ -164,6 +172,7 @@ def _history(
                 "hours": np.interp(min(removed, END_DAY), MONTH_DAYS, flown[host]) - before,
                 "serial_age": (day - serial.made) / YEAR_DAYS if serial.age_is_recorded else np.nan,
                 "condition": serial.condition,
+                "hazard_factor": hazard,
             }
         )
     return rows

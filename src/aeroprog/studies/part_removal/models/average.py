@@ -15,6 +15,9 @@ class Average(Trained):
     def risks(self, parts: pd.DataFrame, horizons: list[str]) -> np.ndarray:
         return np.mean([member.risks(parts, horizons) for member in self.members], axis=0)
 
+    def reads_part_number(self) -> bool:
+        return any(member.reads_part_number() for member in self.members)
+
     def incidence_by_cause(
         self, parts: pd.DataFrame, durations: np.ndarray
     ) -> dict[str, np.ndarray]:

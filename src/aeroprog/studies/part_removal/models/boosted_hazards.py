@@ -9,7 +9,7 @@ from pydantic import PositiveInt
 from aeroprog.estimators.trees import BoostedTrees
 from aeroprog.studies.part_removal.fitted import Model
 from aeroprog.studies.part_removal.models.survival import SurvivalModel
-from aeroprog.studies.part_removal.models.weibull import WeibullTable, after_run_in, fit_weibull
+from aeroprog.studies.part_removal.models.weibull import WeibullTable, fit_weibull, weibull_lives
 from aeroprog.studies.part_removal.problem.features import Features
 from aeroprog.studies.part_removal.problem.splits import Split
 
@@ -26,6 +26,9 @@ class FittedHazards(SurvivalModel):
     features: Features
     band_starts: np.ndarray
     trees: dict[str, BoostedTrees]
+
+    def reads_part_number(self) -> bool:
+        return self.weibull.reads_part_number()
 
     def hazards(self, parts: pd.DataFrame, times: np.ndarray) -> np.ndarray:
         total = np.zeros((len(parts), len(self.causes), times.shape[1]))
@@ -76,15 +79,14 @@ class BoostedHazards(Model):
     def fit(self, data: Split) -> FittedHazards:
         from sklearn.ensemble import HistGradientBoostingRegressor
 
-        train = data.train.lives
-        validation = data.validation.lives
-        if data.fleet:
-            train = after_run_in(train)
-            validation = after_run_in(validation)
+        train = weibull_lives(data.train, data)
+        validation = weibull_lives(data.validation, data)
         removal_ages = train.loc[train["cause"] != "", "exit"]
         starts = np.unique([0.0, *removal_ages.quantile(np.arange(1, self.bands) / self.bands)])
         weibull = fit_weibull(train)
-        features = Features.fit(train, data.task.fitted_features)
+        # The trees know a part number by its Weibull, which says more than a flag for each.
+        columns = [name for name in data.task.fitted_features if name != "part_number"]
+        features = Features.fit(train, columns)
         fitted = FittedHazards(weibull.causes, weibull, features, starts, {})
         for cause in fitted.causes:
             is_learnable = (train["cause"] == cause).sum() >= MIN_REMOVALS

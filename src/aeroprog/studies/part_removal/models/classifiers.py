@@ -51,6 +51,9 @@ class FittedClassifier(Trained):
         # Rounding keeps 3 votes in 10 equal to 0.3, in whatever order they were added.
         return risks.round(12)
 
+    def reads_part_number(self) -> bool:
+        return bool(self.by_part_number) or "part_number" in self.features.levels
+
     def extra_columns(self, parts: pd.DataFrame) -> dict[str, np.ndarray]:
         if self.code is None:
             return {}

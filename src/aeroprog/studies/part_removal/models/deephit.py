@@ -100,6 +100,9 @@ class FittedDeepHit(SurvivalModel):
     knots: int | None
     weights: Weights
 
+    def reads_part_number(self) -> bool:
+        return "part_number" in self.features.levels
+
     def hazards(self, parts: pd.DataFrame, times: np.ndarray) -> np.ndarray:
         network = DeepHitNetwork(
             len(self.features.names), len(self.causes), len(self.edges) - 1, self.width, self.knots

@@ -11,7 +11,7 @@ import pandas as pd
 
 from aeroprog.studies.part_removal.fitted import Model
 from aeroprog.studies.part_removal.models.survival import SurvivalModel, causes_of
-from aeroprog.studies.part_removal.problem.splits import Split
+from aeroprog.studies.part_removal.problem.splits import Sample, Split
 
 # The steepest shapes describe hard-time limits.
 SHAPES = np.geomspace(0.25, 40, 160)
@@ -29,6 +29,9 @@ class WeibullTable(SurvivalModel):
     shape: np.ndarray
     scale: np.ndarray
 
+    def reads_part_number(self) -> bool:
+        return len(self.part_numbers) > 1
+
     def rows(self, parts: pd.DataFrame) -> np.ndarray:
         """An unseen part number gets -1: the fleet's row."""
         return pd.Index(self.part_numbers).get_indexer(pd.Index(parts["part_number"]))
@@ -43,7 +46,15 @@ class Weibull(Model):
     stops_early: ClassVar[bool] = False
 
     def fit(self, data: Split) -> WeibullTable:
-        return fit_weibull(after_run_in(data.train.lives) if data.fleet else data.train.lives)
+        return fit_weibull(weibull_lives(data.train, data))
+
+
+def weibull_lives(sample: Sample, data: Split) -> pd.DataFrame:
+    """The lives to fit on. With the paper's inputs alone, they all share one curve."""
+    lives = sample.lives
+    if data.task.inputs == "paper":
+        lives = lives.assign(part_number="")
+    return after_run_in(lives) if data.fleet else lives
 
 
 def after_run_in(lives: pd.DataFrame) -> pd.DataFrame:

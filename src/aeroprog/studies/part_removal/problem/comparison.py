@@ -89,7 +89,8 @@ def _stale(assets: pd.Series, known: Fleet) -> pd.Series:
 
 def _with_trained_columns(fleet: Fleet, task: RemovalTask) -> Fleet:
     rows = fleet.installations
-    trained = [name for name in task.fitted_features if name not in snapshots.HISTORY]
+    not_covariates = [*snapshots.HISTORY, "part_number"]
+    trained = [name for name in task.fitted_features if name not in not_covariates]
     headers = {key(name): name for name in rows.columns}
     lacking = [name for name in trained if key(name) not in headers]
     if "earlier_cycles" in task.fitted_features and usage_of(fleet, "cycles") is None:

@@ -9,6 +9,7 @@ from aeroprog.errors import UserError
 
 MISSING = "(missing)"
 MAX_LEVELS = 20
+MAX_PART_NUMBERS = 200
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,8 @@ class Features:
             values = rows[name]
             if not pd.api.types.is_numeric_dtype(values):
                 counts = _categories(values).value_counts().sort_index()
-                levels[name] = sorted(counts.nlargest(MAX_LEVELS).index)
+                most = MAX_PART_NUMBERS if name == "part_number" else MAX_LEVELS
+                levels[name] = sorted(counts.nlargest(most).index)
             elif values.nunique() > 1:
                 numbers[name] = [float(values.min()), float(values.mean()), float(values.max())]
         return cls(numbers, levels)
@@ -59,4 +61,6 @@ def _numbers(values: pd.Series) -> pd.Series:
 
 def _categories(values: pd.Series) -> pd.Series:
     """A column of codes is read as numbers when it happens to hold no letter."""
-    return values.astype("str").str.casefold().str.removesuffix(".0").fillna(MISSING)
+    codes, distinct = pd.factorize(values, use_na_sentinel=False)
+    names = pd.Series(distinct).astype("str").str.casefold().str.removesuffix(".0")
+    return names.fillna(MISSING).take(codes)

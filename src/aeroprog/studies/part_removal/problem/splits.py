@@ -12,7 +12,7 @@ from aeroprog.maintenance.calendar import TEST_SHARE, VALIDATION_SHARE, Cuts, cu
 from aeroprog.maintenance.coverage import QUIET_DAYS, ends_early
 from aeroprog.settings import Horizon
 from aeroprog.studies.part_removal.datasets.hindsight import without_hindsight
-from aeroprog.studies.part_removal.datasets.own import PartRecords
+from aeroprog.studies.part_removal.datasets.own import Inputs, PartRecords
 from aeroprog.studies.part_removal.problem import paper_rows, snapshots
 from aeroprog.studies.part_removal.problem.fleet import DAY, YEAR_DAYS, Fleet
 from aeroprog.studies.part_removal.problem.training_values import TrainingValues
@@ -33,6 +33,16 @@ class RemovalTask:
     fitted_features: list[str]  # survival models read these
     current_features: list[str]  # classifiers read these
     values: TrainingValues | None = None  # only a forecast has them
+    inputs: Inputs | None = None  # None leaves each model its own
+
+    def with_inputs(self, inputs: Inputs | None) -> "RemovalTask":
+        added = ["part_number"] if inputs == "all" else []
+        return replace(
+            self,
+            inputs=inputs,
+            fitted_features=[*self.fitted_features, *added],
+            current_features=[*self.current_features, *added],
+        )
 
     @property
     def headline(self) -> str:
@@ -73,10 +83,12 @@ def split(records: Records, horizon: Horizon | None, paper: bool, seed: int) -> 
     horizons = _horizon_days(horizon)
     fleet = without_hindsight(watched_fleet(records))
     if not paper:
-        return replace(forecast_split(fleet, horizons, seed, records.test_start), records=records)
-    if records.test_start is not None:
+        parted = forecast_split(fleet, horizons, seed, records.test_start)
+    elif records.test_start is None:
+        parted = paper_split(fleet, horizons, seed)
+    else:
         raise UserError("protocol=paper splits at random, not by date. Remove dataset.test_start.")
-    return replace(paper_split(fleet, horizons, seed), records=records)
+    return replace(parted, records=records, task=parted.task.with_inputs(records.inputs))
 
 
 def watched_fleet(records: PartRecords) -> Fleet:

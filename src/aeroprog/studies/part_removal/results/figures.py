@@ -31,14 +31,16 @@ def records_per_part_number(removals: Mapping[str, int]) -> "Figure":
 
 def score_boxes(name: str, rows: Mapping[str, Mapping[str, pd.DataFrame]]) -> "Figure":
     """A row of four panels for each key of `rows`, with a box for each `alert_scores` in it."""
-    figure, axes = panels(name, 4 * len(rows), columns=4, height=2.2, sharey=True)
+    is_crowded = any(len(boxes) > 4 for boxes in rows.values())
+    height = 2.8 if is_crowded else 2.2
+    figure, axes = panels(name, 4 * len(rows), columns=4, height=height, sharey=True)
     for index, (title, boxes) in enumerate(rows.items()):
         axes[4 * index].set(ylabel=title, ylim=(-0.03, 1.03))
         for ax, score in zip(axes[4 * index :], SCORES, strict=False):
             values = [scores[score].dropna() for scores in boxes.values()]
             ax.boxplot(values, tick_labels=list(boxes), widths=0.6, flierprops={"markersize": 2})
             ax.set_title("F1" if score == "f1" else score)
-            ax.tick_params("x", labelsize=8)
+            ax.tick_params("x", labelsize=8, labelrotation=90 if is_crowded else 0)
     return figure
 
 
@@ -51,7 +53,7 @@ def predicted_against_actual(rows: pd.DataFrame) -> "Figure":
         f"risk ≥ {t:.2f}": alert_scores(rows, rows["risk"] >= t)["alerts"] for t in PAPER_THRESHOLDS
     }
     for ax, (title, predicted) in zip(axes, counts.items(), strict=True):
-        _against_diagonal(ax, sums["actual"], predicted)
+        against_diagonal(ax, sums["actual"], predicted)
         ax.set(
             title=f"{title}: {predicted.sum():,.0f} for {sums['actual'].sum():,}",
             xlabel="actual removals",
@@ -119,7 +121,7 @@ def backtest(periods: Mapping[str, pd.DataFrame]) -> "Figure":
     figure, axes = panels("spares_backtest", len(periods), columns=4, sharex=True, sharey=True)
     for ax, (horizon, rows) in zip(axes, periods.items(), strict=True):
         ax.vlines(rows["actual"], rows["low"], rows["high"], alpha=0.25, linewidth=1)
-        _against_diagonal(ax, rows["actual"], rows["expected"])
+        against_diagonal(ax, rows["actual"], rows["expected"])
         ax.set(title=horizon.replace("_", " "), xlabel="actual removals")
     axes[0].set_ylabel("expected, with 90% interval")
     return figure
@@ -142,7 +144,7 @@ def demand(plan: pd.DataFrame, horizon: str) -> "Figure":
     return figure
 
 
-def _against_diagonal(ax: "Axes", actual: pd.Series, predicted: pd.Series) -> None:
+def against_diagonal(ax: "Axes", actual: pd.Series, predicted: pd.Series) -> None:
     """On axes that are linear near zero and logarithmic beyond."""
     from matplotlib.ticker import StrMethodFormatter
 

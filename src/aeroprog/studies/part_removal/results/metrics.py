@@ -1,18 +1,17 @@
 """Every test metric, from the table of predictions alone."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
 
 from aeroprog.core.study import Described
-from aeroprog.evaluation.ranking import mean_ranking_draws, ranking
+from aeroprog.evaluation.ranking import mean_ranking_draws
+from aeroprog.studies.part_removal.results.concordance import concordance, integrated_brier
 from aeroprog.studies.part_removal.results.predictions import (
     CURVE_ROWS,
-    at_horizon,
     curve_columns,
-    curve_grid,
+    curve_times,
     horizons_of,
+    known_rows,
     spares_backtest,
 )
 from aeroprog.studies.part_removal.spares.scores import distribution_scores, plan_scores
@@ -23,25 +22,30 @@ WRONG_LEVEL = 1.25  # the factor by which the risks' sum may miss the removals w
 
 
 def metrics(table: pd.DataFrame) -> dict[str, float]:
-    known = table.dropna(subset="label")
+    """Any subset of the rows will do, but the back-test of the plan stays that of the whole."""
+    table = table.astype({"part_number": "category"})  # which is many times quicker to group
+    known = known_rows(table)
+    alert = table["alert"][table["label"].notna()]
     aucs = _auc_by_part_number(known)
-    rare = known.groupby("part_number")["rare"].first()
-    f1 = alert_scores(known, known["alert"])["f1"]
+    rare = aucs.index.isin(table["part_number"][table["rare"]].unique())
+    f1 = alert_scores(known, alert)["f1"]
+    f1_by_vote = alert_scores(known, known["risk"] >= 0.5)["f1"]
     values = {
         **_risk_metrics(known),
-        **alert_scores(known.assign(part_number=""), known["alert"])[SCORES].iloc[0].to_dict(),
+        **alert_scores(known.assign(part_number=0), alert)[SCORES].mean().to_dict(),
         "removals": known["label"].sum(),
         "auc_rare": aucs[rare].mean(),
         "auc_common": aucs[~rare].mean(),
+        "f1_rare_at_0.50": f1_by_vote[aucs.index[rare]].mean(),
         "f1_by_part_number": f1.mean(),
-        "f1_iqr": f1.quantile(0.75) - f1.quantile(0.25),
+        "f1_iqr": _interquartile_range(f1),
         **survival_metrics(table),
     }
     if "reconstruction_error" in table:
         values["reconstruction_mse"] = table["reconstruction_error"].mean()
     backtest = spares_backtest(table)
     for horizon in horizons_of(table):
-        scores = _risk_metrics(at_horizon(table, horizon).dropna(subset="label"))
+        scores = _risk_metrics(known_rows(table, horizon))
         if horizon in backtest:
             scores |= plan_scores(backtest[horizon]) | distribution_scores(backtest[horizon])
         values |= {f"{horizon}/{name}": value for name, value in scores.items()}
@@ -94,66 +98,72 @@ def score_draws(table: pd.DataFrame) -> np.ndarray:
 
 def alert_scores(rows: pd.DataFrame, alert: pd.Series) -> pd.DataFrame:
     """SCORES and counts by part number. A score whose denominator is zero is NaN."""
-    removed = rows["label"] == 1
-    flags = {
-        "rows": 1,
-        "actual": removed,
-        "alerts": alert,
-        "hits": removed & alert,
-        "expected": rows["risk"],
-    }
-    sums = pd.DataFrame(flags).groupby(rows["part_number"]).sum()
-    return sums.assign(
-        f1=2 * sums["hits"] / (sums["actual"] + sums["alerts"]),
-        accuracy=1 - (sums["actual"] + sums["alerts"] - 2 * sums["hits"]) / sums["rows"],
-        precision=sums["hits"] / sums["alerts"],
-        recall=sums["hits"] / sums["actual"],
-    )
+    number, names = pd.factorize(rows["part_number"], sort=True)
+    removed = rows["label"].to_numpy() == 1
+    alerted = alert.to_numpy(bool)
+
+    def count(chosen: np.ndarray) -> np.ndarray:
+        return np.bincount(number[chosen], minlength=len(names))
+
+    actual = count(removed)
+    alerts = count(alerted)
+    hits = count(removed & alerted)
+    with np.errstate(invalid="ignore"):
+        scores = {
+            "actual": actual,
+            "alerts": alerts,
+            "expected": np.bincount(number, rows["risk"].to_numpy()),
+            "f1": 2 * hits / (actual + alerts),
+            "accuracy": 1 - (actual + alerts - 2 * hits) / np.bincount(number),
+            "precision": hits / alerts,
+            "recall": hits / actual,
+        }
+    return pd.DataFrame(scores, index=list(names))
 
 
 def survival_metrics(table: pd.DataFrame) -> dict[str, float]:
-    """pycox's adjusted Antolini concordance by cause, and its Brier score for any removal."""
+    """The concordance by cause, and the integrated Brier score for any removal."""
     columns = curve_columns(table)
-    if not columns:
+    rows = table[["duration", "cause", *columns]].dropna(subset=columns)
+    if not columns or rows.empty:
         return {}
-    from pycox.evaluation import EvalSurv
-
-    rows = table.dropna(subset=columns)
-    grid = curve_grid(rows)
+    times = curve_times(table)
     duration = rows["duration"].to_numpy(float)
     incidence = {
-        name.removeprefix("incidence_"): np.stack(list(rows[name]), 1).astype(float)
-        for name in columns
+        name.removeprefix("incidence_"): np.array(rows[name].tolist(), float) for name in columns
     }
-
-    def evaluation(curves: np.ndarray, event: pd.Series, censoring: str | None = None) -> EvalSurv:
-        # EvalSurv takes one kind of event at a time: cause codes give it a wrong Brier score.
-        return EvalSurv(pd.DataFrame(1 - curves, grid), duration, event.to_numpy(float), censoring)
-
-    values = {
-        f"c_td_{cause}": evaluation(curves, rows["cause"] == cause).concordance_td("adj_antolini")
-        for cause, curves in incidence.items()
-        if (rows.loc[rows["cause"] == cause, "duration"] < duration.max()).any()
-    }
+    values = {}
+    for cause, curves in incidence.items():
+        event = (rows["cause"] == cause).to_numpy()
+        if (duration[event] < duration.max()).any():
+            values[f"c_td_{cause}"] = concordance(curves, times, duration, event)
     values["c_td"] = pd.Series(values, dtype=float).mean()
     # Past the last removal but one, too few are still in view to weigh the censored by.
-    times = grid[grid < duration.max()][:-1]
-    if len(times) > 1:
-        with warnings.catch_warnings():  # about replacing a start time of 0
-            warnings.simplefilter("ignore", UserWarning)
-            any_cause = evaluation(np.sum([*incidence.values()], 0), rows["cause"] != "", "km")
-        # pycox's own integral calls a function that scipy has removed.
-        values["ibs"] = np.trapezoid(any_cause.brier_score(times), times) / np.ptp(times)
+    steps = (times < duration.max()).sum() - 1
+    if steps > 1:
+        any_cause = np.sum([*incidence.values()], axis=0)[:, :steps]
+        removed = (rows["cause"] != "").to_numpy()
+        values["ibs"] = integrated_brier(any_cause, times[:steps], duration, removed)
     return values
 
 
 def _auc_by_part_number(rows: pd.DataFrame) -> pd.Series:
-    label = rows["label"].to_numpy()
+    removed = rows["label"].to_numpy() == 1
     risk = rows["risk"].to_numpy()
-    groups = rows.groupby("part_number").indices
-    return pd.Series(
-        {name: ranking(label[i], risk[i])[1] for name, i in groups.items()}, dtype=float
-    )
+    groups = rows.groupby("part_number", observed=True).indices
+    return pd.Series({name: _auc(removed[i], risk[i]) for name, i in groups.items()}, dtype=float)
+
+
+def _auc(removed: np.ndarray, risk: np.ndarray) -> float:
+    stayed = np.sort(risk[~removed])
+    below = np.searchsorted(stayed, risk[removed]) + np.searchsorted(stayed, risk[removed], "right")
+    pairs = len(stayed) * len(below)
+    return below.sum() / (2 * pairs) if pairs else np.nan
+
+
+def _interquartile_range(scores: pd.Series) -> float:
+    low, high = scores.quantile([0.25, 0.75])
+    return high - low
 
 
 def _risk_metrics(rows: pd.DataFrame) -> dict[str, float]:
@@ -161,14 +171,15 @@ def _risk_metrics(rows: pd.DataFrame) -> dict[str, float]:
     actual = rows["label"].sum() or np.nan
     values = {
         "auc": mean_auc(rows),
-        "pooled_auc": mean_auc(rows.assign(part_number="")),
+        "pooled_auc": _auc(rows["label"].to_numpy() == 1, rows["risk"].to_numpy()),
         "brier": ((rows["risk"] - rows["label"]) ** 2).mean(),
         "count_ratio": rows["risk"].sum() / actual,
     }
     for threshold in PAPER_THRESHOLDS:
         scores = alert_scores(rows, rows["risk"] >= threshold)
         ratio = scores["alerts"].sum() / actual
-        at_threshold = scores[SCORES].mean().to_dict() | {
+        at_threshold = {name: scores[name].mean() for name in SCORES} | {
+            "f1_iqr": _interquartile_range(scores["f1"]),
             "count_ratio": ratio,
             "count_error": abs(ratio - 1),
         }

@@ -18,9 +18,9 @@ from aeroprog.studies.part_removal.results.metrics import (
 )
 from aeroprog.studies.part_removal.results.plan_page import backtest_section
 from aeroprog.studies.part_removal.results.predictions import (
-    at_horizon,
     curve_columns,
     horizons_of,
+    known_rows,
 )
 
 SHUFFLED_ROWS = 4000
@@ -38,7 +38,7 @@ def sections(
         for name, rows in {"this model": table, **baselines}.items()
     }
     page = []
-    if data.fleet:
+    if data.fleet and data.records and data.records.backtest:
         page.append(backtest_section(data.spares_backtest, data.fleet.policy, with_figure=True))
     page.append(
         Section(
@@ -71,10 +71,7 @@ def _across_part_numbers(
         for name, rows in models.items()
     }
     known = {"test set": models["this model"]} if "export" in fitted.task.horizons else {}
-    known |= {
-        name.replace("_", " "): at_horizon(table, name).dropna(subset="label")
-        for name in horizons_of(table)
-    }
+    known |= {name.replace("_", " "): known_rows(table, name) for name in horizons_of(table)}
     by_threshold = {
         name: {
             f"{threshold:.2f}": alert_scores(rows, rows["risk"] >= threshold)

@@ -19,6 +19,8 @@ from aeroprog.studies.part_removal.spares.scores import plan_scores
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+NO_ENCODER = "no encoder"
+
 
 @dataclass(kw_only=True)
 class LatentDimSweep(Sweep):
@@ -27,7 +29,7 @@ class LatentDimSweep(Sweep):
     def summarise(self, outcomes: list[Outcome]) -> Summary:
         table = self.table(outcomes)
         if "model.latent_dim" in table:
-            table["model.latent_dim"] = table["model.latent_dim"].fillna("no encoder")
+            table["model.latent_dim"] = table["model.latent_dim"].fillna(NO_ENCODER)
         settings = table.iloc[:, : list(table.columns).index("seeds")]
         names = [" ".join(map(str, row)) for row in settings.to_numpy()]
         titles = {
@@ -45,7 +47,9 @@ class LatentDimSweep(Sweep):
             "size of 64 adds no capacity. A rare part number has under 100 removals in the "
             "training data."
         )
-        return Summary(table, [Section("Latent size", text, table, figure)])
+        finding = _latent_finding(outcomes)
+        section = Section("Latent size", text, table, figure, *filter(None, [finding]))
+        return Summary(table, [section], finding=finding)
 
 
 @dataclass(kw_only=True)
@@ -128,6 +132,42 @@ class SparesSweep(Sweep):
             f"error of last year's count, and serves {percent(last['service_level'])} of removals."
         )
         return Summary(table, [section], finding=finding)
+
+
+def _latent_finding(outcomes: list[Outcome]) -> str:
+    """The best size against the worst, and against no encoder. "" if other settings vary too."""
+    groups = by_settings(outcomes)
+    if any(list(labels) != ["model.latent_dim"] for labels, _ in groups):
+        return ""
+    by_size = {
+        labels["model.latent_dim"] or NO_ENCODER: {
+            outcome.job.settings["seed"]: outcome.metrics.get("test/auc") for outcome in group
+        }
+        for labels, group in groups
+    }
+    aucs = pd.DataFrame(by_size, dtype=float)
+    means = aucs.drop(columns=NO_ENCODER, errors="ignore").mean().dropna()
+    if means.empty:
+        return ""
+    best = means.idxmax()
+    rivals = {f"size {means.idxmin()}": means.idxmin(), NO_ENCODER: NO_ENCODER}
+    gaps = [
+        _gap_in_words(over_seeds(aucs[best] - aucs[column]), name)
+        for name, column in rivals.items()
+        if column != best and column in aucs
+    ]
+    return (
+        f"The best latent size is {best}, with an AUC of {means[best]:.3f}: {' and '.join(gaps)}."
+    )
+
+
+def _gap_in_words(gap: Interval, rival: str) -> str:
+    """`gap` is paired by seed, and positive where the rival is behind."""
+    if gap.low > 0:
+        return f"it beats {rival} ({gap:+.3f})"
+    if gap.high < 0:
+        return f"it loses to {rival} ({gap:+.3f})"
+    return f"these seeds cannot tell it from {rival} ({gap:+.3f})"
 
 
 def _intervals(
