@@ -21,20 +21,22 @@ def date_faults(times: pd.Series) -> pd.Series:
     Give the times of all the tables together: a date that is alone in its own table is sound if
     other records surround it.
     """
-    faults = pd.Series("", times.index, object)
     placeholder = is_placeholder(times)
-    faults[placeholder] = "has a placeholder date"
 
     # A day's grace allows for time zones. Records that lie largely ahead are a simulation.
     future = ~placeholder & (times > pd.Timestamp.now() + DAY)
-    if future.sum() < 0.1 * times.count():
-        faults[future] = "has a date in the future"
+    future &= future.sum() < 0.1 * times.count()
 
-    sound = times.where(faults == "")
+    sound = times.mask(placeholder | future)
     first, last = usual_range(sound)
     span = f"{first:%Y-%m-%d} to {last:%Y-%m-%d}" if pd.notna(first) else ""
-    faults[(sound < first) | (sound > last)] = f"has a date far from all the others ({span})"
-    return faults
+    faults = {
+        "has a placeholder date": placeholder,
+        "has a date in the future": future,
+        f"has a date far from all the others ({span})": (sound < first) | (sound > last),
+    }
+    numbers = np.select(list(faults.values()), np.int8([1, 2, 3]), 0)
+    return pd.Series(pd.Categorical.from_codes(numbers, ["", *faults]), times.index)
 
 
 def is_placeholder(times: pd.Series) -> pd.Series:

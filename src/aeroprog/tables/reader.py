@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from unicodedata import normalize
 
+import numpy as np
 import pandas as pd
 
 from aeroprog.errors import UserError, listing, unknown
@@ -98,7 +99,7 @@ class Reader:
             elif kind == "file" and isinstance(self.source, Path):
                 listed = frame[column].dropna().str.replace("\\", "/")
                 self.findings.used.update(self.source / path for path in listed)
-        repeats = frame.duplicated() & (not layout.keeps_repeats)
+        repeats = _repeated(frame) & (not layout.keeps_repeats)
         if layout.counted and raw.unused.size and repeats.any():
             repeats = self._true_repeats(frame, raw.unused, repeats, file)
         frame = self.reject(name, frame, repeats, "repeats an earlier row")
@@ -240,6 +241,22 @@ class Reader:
         merged = listing((f"'{old}' as '{new}'" for old, new in changes.items()), 3)
         self.findings.notes.append(f"{file}: in column {column}, read {merged}.")
         return values.map(changes).astype("str").fillna(values)
+
+
+def _repeated(frame: pd.DataFrame) -> pd.Series:
+    """`frame.duplicated()`. Hashing is slow, so only the rows that share a time are hashed."""
+    times = frame.select_dtypes("datetime")
+    if times.empty:
+        return frame.duplicated()
+    ticks = times.iloc[:, 0].to_numpy().view(np.int64)
+    order = np.argsort(ticks, kind="stable")
+    ties = np.flatnonzero(np.diff(ticks[order]) == 0)
+    shares_time = np.zeros(len(frame), bool)
+    shares_time[order[ties]] = True
+    shares_time[order[ties + 1]] = True
+    repeated = np.zeros(len(frame), bool)
+    repeated[shares_time] = frame[shares_time].duplicated()
+    return pd.Series(repeated, frame.index)
 
 
 def fold(identifier: str) -> str:
