@@ -79,7 +79,9 @@ class _Layer(torch.autograd.Function):
         x = x.contiguous()
         steps, batch, _ = x.shape
         hidden = h0.shape[1]
-        gates = x.new_empty(4, steps, batch, hidden)
+        # Only the backward pass needs every step's gates. Without it, one slot stays in the cache.
+        slots = steps if any(ctx.needs_input_grad) else 1
+        gates = x.new_empty(4, slots, batch, hidden)
         states = x.new_empty(steps + 1, batch, hidden)
         states[0] = h0
         transposed = [_array(w.view(3, hidden, -1).transpose(1, 2)) for w in (w_ih, w_hh)]
@@ -153,26 +155,28 @@ def _forward(x: Any, w_ih: Any, w_hh: Any, bias: Any, gates: Any, states: Any) -
     flat_input = from_input.reshape(3, -1)
     flat_state = from_state.reshape(3, -1)
     flat_bias = bias.reshape(4, -1)
-    flat_gates = gates.reshape(4, steps, -1)
+    slots = gates.shape[1]
+    flat_gates = gates.reshape(4, slots, -1)
     flat_states = states.reshape(steps + 1, -1)
     for first in range(0, batch, rows):
         end = min(first + rows, batch)
         low = first * hidden
         high = end * hidden
         for t in range(steps):
+            slot = t % slots
             for g in range(3):
                 np.dot(x[t, first:end], w_ih[g], from_input[g, : end - first])
                 np.dot(states[t, first:end], w_hh[g], from_state[g, : end - first])
             # Separate loops: the compiler won't vectorise one that writes to many arrays.
             for g in range(2):
-                gate = flat_gates[g, t, low:high]
+                gate = flat_gates[g, slot, low:high]
                 for k in range(high - low):
                     total = flat_input[g, k] + flat_state[g, k] + flat_bias[g, k]
                     gate[k] = _HALF + _HALF * _tanh(_HALF * total)  # the sigmoid
-            reset = flat_gates[0, t, low:high]
-            update = flat_gates[1, t, low:high]
-            candidate = flat_gates[2, t, low:high]
-            recurrent = flat_gates[3, t, low:high]
+            reset = flat_gates[0, slot, low:high]
+            update = flat_gates[1, slot, low:high]
+            candidate = flat_gates[2, slot, low:high]
+            recurrent = flat_gates[3, slot, low:high]
             old = flat_states[t, low:high]
             new = flat_states[t + 1, low:high]
             for k in range(high - low):
