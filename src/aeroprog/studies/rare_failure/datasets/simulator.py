@@ -23,6 +23,8 @@ PRECURSOR_RATES = np.array([0.5, 0.35, 0.25, 0.15])  # per leg, by the end of a 
 NUISANCE_EVERY = 150  # legs between bursts of one unrelated code
 HANGAR_DAYS = 21  # every two years
 
+Columns = dict[str, np.ndarray]  # a table; hundreds of small frames would be slow
+
 
 def simulate(
     shares: Mapping[str, float],
@@ -39,30 +41,42 @@ def simulate(
     precursors = rng.permutation(np.arange(10, 90))[: 4 * len(shares)].reshape(-1, 4)
     tails = [f"AC{number:03}" for number in range(1, aircraft + 1)]
     fleet = [
-        _one_aircraft(rng, tail, _departures(rng, days, legs_per_day), shares, precursors, signal)
-        for tail in tails
+        _one_aircraft(rng, _departures(rng, days, legs_per_day), shares, precursors, signal)
+        for _ in tails
     ]
-    tables = {
-        name: pd.concat([one[name] for one in fleet], ignore_index=True)
-        for name in ("legs", "messages", "removals")
-    }
-    names = pd.Series([f"M{number:03}" for number in range(CODES + len(shares))])
-    tables["messages"]["code"] = names.array.take(tables["messages"].code.to_numpy())
-    for name, table in tables.items():
-        table["time"] = START + (table.time.to_numpy() * 86400).astype("timedelta64[s]")
-        tables[name] = table.drop_duplicates().sort_values("time", kind="stable", ignore_index=True)
+    tables = {}
+    for name in ("legs", "messages", "removals"):
+        parts = [_dated(one[name]) for one in fleet]
+        table = pd.DataFrame({key: np.concatenate([p[key] for p in parts]) for key in parts[0]})
+        table.insert(0, "asset", np.repeat(range(aircraft), [len(p["time"]) for p in parts]))
+        table = table.sort_values("time", kind="stable", ignore_index=True)
+        tables[name] = table.assign(asset=_named(table.asset, tails))
+    codes = [f"M{number:03}" for number in range(CODES + len(shares))]
+    tables["messages"]["code"] = _named(tables["messages"].code, codes)
     tables["assets"] = pd.DataFrame({"asset": tails, "built": rng.integers(1995, 2011, aircraft)})
     return tables
 
 
+def _dated(columns: Columns) -> Columns:
+    """One aircraft's rows to the second, without repeats, and in order: that eases the merge."""
+    seconds = (columns["time"] * 86400).astype(int)
+    distinct = np.flatnonzero(~pd.DataFrame(columns | {"time": seconds}).duplicated())
+    rows = distinct[np.argsort(seconds[distinct], kind="stable")]
+    time = START + seconds.astype("timedelta64[s]")
+    return {name: values[rows] for name, values in (columns | {"time": time}).items()}
+
+
+def _named(numbers: pd.Series, names: list[str]) -> pd.Series:
+    return pd.Series(pd.array(names, "str").take(numbers.to_numpy()))
+
+
 def _one_aircraft(
     rng: np.random.Generator,
-    tail: str,
     departures: np.ndarray,
     shares: Mapping[str, float],
     precursors: np.ndarray,
     signal: float,
-) -> dict[str, pd.DataFrame]:
+) -> dict[str, Columns]:
     """Its legs, messages and removals, with times in days and codes as numbers."""
     legs = len(departures)
     gaps = np.diff(departures, append=departures[-1] + 1).clip(max=0.5)
@@ -81,8 +95,7 @@ def _one_aircraft(
         ends = ends[ends < legs]
         removed = departures[ends] + 0.9 * gaps[ends]
         reason = np.where(failed, "unscheduled", "scheduled")
-        rows = {"asset": tail, "time": removed, "component": component, "reason": reason}
-        removals.append(pd.DataFrame(rows))
+        removals.append((removed, np.full(len(ends), component), reason))
 
         # Mechanics' tests set off a message of their own, minutes before the sign-off.
         times.append(removed - 0.01)
@@ -100,11 +113,11 @@ def _one_aircraft(
         leg, code = _precursor_messages(own_rng, warnings, precursors[index], signal)
         times.append(in_flight(leg[leg < legs], own_rng))
         codes.append(code[leg < legs])
-    messages = {"asset": tail, "time": np.concatenate(times), "code": np.concatenate(codes)}
+    removed, components, reasons = map(np.concatenate, zip(*removals, strict=True))
     return {
-        "legs": pd.DataFrame({"asset": tail, "time": departures}),
-        "messages": pd.DataFrame(messages),
-        "removals": pd.concat(removals),
+        "legs": {"time": departures},
+        "messages": {"time": np.concatenate(times), "code": np.concatenate(codes)},
+        "removals": {"time": removed, "component": components, "reason": reasons},
     }
 
 
@@ -142,9 +155,7 @@ def _lives(
     return ends[flies], lives[flies] < limit
 
 
-def _warnings(
-    rng: np.random.Generator, legs: int, failures: np.ndarray, share: float
-) -> pd.DataFrame:
+def _warnings(rng: np.random.Generator, legs: int, failures: np.ndarray, share: float) -> Columns:
     """Spells of degradation: the last leg, the length in legs, and whether a failure ends it."""
     warned = failures[rng.random(len(failures)) < WARNED]
     clearing = rng.integers(
@@ -152,19 +163,18 @@ def _warnings(
     )
     last = np.append(warned, clearing)
     length = np.ceil(WARNING_LENGTH * rng.lognormal(0, 0.4, len(last))).astype(int)
-    return pd.DataFrame(
-        {"last_leg": last, "legs": length, "fails": np.arange(len(last)) < len(warned)}
-    )
+    return {"last_leg": last, "legs": length, "fails": np.arange(len(last)) < len(warned)}
 
 
 def _precursor_messages(
-    rng: np.random.Generator, warnings: pd.DataFrame, codes: np.ndarray, signal: float
+    rng: np.random.Generator, warnings: Columns, codes: np.ndarray, signal: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Rates rise through a spell. One that clears gets only half as bad."""
-    spells = warnings.loc[warnings.index.repeat(warnings.legs)]
-    left = spells.groupby(level=0).cumcount().to_numpy()
-    severity = (1 - left / spells.legs.to_numpy()) * np.where(spells.fails, 1, 0.5)
-    leg = spells.last_leg.to_numpy() - left
+    lengths = warnings["legs"]
+    spell = np.repeat(np.arange(len(lengths)), lengths)
+    left = np.arange(len(spell)) - (lengths.cumsum() - lengths)[spell]
+    severity = (1 - left / lengths[spell]) * np.where(warnings["fails"][spell], 1, 0.5)
+    leg = warnings["last_leg"][spell] - left
     counts = rng.poisson(signal * np.outer(severity * (leg >= 0), PRECURSOR_RATES))
     row, column = np.divmod(np.repeat(np.arange(counts.size), counts.ravel()), len(codes))
     return leg[row], codes[column]

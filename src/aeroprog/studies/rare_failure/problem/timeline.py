@@ -1,6 +1,7 @@
 """Lay a log out as steps, a row per leg or per day, and place each message and removal on one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -48,7 +49,7 @@ class Timeline:
     messages: pd.DataFrame
     removals: pd.DataFrame
 
-    @property
+    @cached_property
     def asset(self) -> np.ndarray:
         return asset_of(self.keys)
 
@@ -70,7 +71,7 @@ class Timeline:
         if self.by_leg:
             is_first_leg = np.diff(self.asset, prepend=-1) > 0
             events.append(self.keys[is_first_leg])
-        records = np.sort(np.concatenate(events))
+        records = np.sort(np.concatenate(events), kind="stable")  # merges the sorted parts
         last = latest(records, self.known)
         return (last >= 0) & (self.known - np.append(records, 0)[last] <= silence_days * DAY_S)
 
@@ -83,14 +84,13 @@ def lay_out(logs: LogRecords, end: pd.Timestamp, by_leg: bool, guarded: bool) ->
     # Earlier removals stay: they date the parts that were in service at the start.
     tables["removals"] = logs.tables["removals"].loc[lambda table: table.time <= end]
     assets = pd.Index(sorted({name for table in tables.values() for name in table.asset.unique()}))
-    for name, table in tables.items():
-        number, present = pd.factorize(table.asset)
-        key = keys_of(assets.get_indexer(present)[number], table.time)
-        tables[name] = table.assign(key=key).sort_values("key", kind="stable")
-    messages = tables["messages"]
-    removals = tables["removals"]
+    # Millions of strings are slow to put in another order, and their numbers are not.
+    messages = _in_order(
+        tables["messages"].astype({"asset": "category", "code": "category"}), assets
+    )
+    removals = _in_order(tables["removals"], assets)
     if by_leg:
-        keys = tables["legs"].key.to_numpy()
+        keys = np.sort(_keys_of_rows(tables["legs"], assets))
         keys = keys[np.diff(keys, prepend=-1) > 0]  # np.unique would sort them again
     else:
         keys = _days(np.sort(np.append(messages.key, removals.key)), len(assets), logs.start, end)
@@ -106,6 +106,20 @@ def lay_out(logs: LogRecords, end: pd.Timestamp, by_leg: bool, guarded: bool) ->
         work = round(logs.settings.removal_hours * 3600)
         step = _after_removals(step, logged, removals, keys, work)
     return Timeline(assets, keys, by_leg, messages.assign(step=step), removals)
+
+
+def _keys_of_rows(table: pd.DataFrame, assets: pd.Index) -> np.ndarray:
+    number, present = pd.factorize(table.asset)
+    return keys_of(assets.get_indexer(present)[number], table.time)
+
+
+def _in_order(table: pd.DataFrame, assets: pd.Index) -> pd.DataFrame:
+    """The table with its `key`, sorted by that."""
+    key = _keys_of_rows(table, assets)
+    # Logs mostly come in order of time, so a radix sort by asset leaves little to do.
+    order = np.argsort(asset_of(key).astype(np.uint16), kind="stable")
+    order = order[np.argsort(key[order], kind="stable")]
+    return table.assign(key=key).take(order)
 
 
 def _days(records: np.ndarray, assets: int, start: pd.Timestamp, end: pd.Timestamp) -> np.ndarray:
