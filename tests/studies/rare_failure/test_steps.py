@@ -130,6 +130,12 @@ def test_the_simulated_fleets_have_the_published_size(fleet, legs):
     )
 
 
+def test_the_harder_toy_series_labels_the_upper_half_of_each_sequence():
+    job = Composer().job(["dataset=toy_sequence", "dataset.task=above_median"])
+    points = build_dataset(job).load().tables["sequences"]
+    assert points.label.equals(points.groupby("asset").value.rank() > 5)
+
+
 def test_steps_before_removals_were_recorded_are_not_taken_as_healthy():
     tables = {
         "messages": table(np.arange(301), code="a"),

@@ -103,7 +103,7 @@ class WatchList(Forecast):
         for why, names in self.fitted.silent_components().items():
             caveats.append(f"{listing(names)} can never alert: {why}.")
         ageless = [name for name in components if not (folded == fold(name)).any()]
-        if ageless:
+        if ageless and self.fitted.features.inputs != "paper":
             caveats.append(
                 f"No removal of {listing(ageless)} is on record, so the parts' ages are unknown "
                 "and their risks may be too low. Export the removals from the start."

@@ -13,6 +13,10 @@ from aeroprog.studies.rare_failure.problem.features import Features, Steps, Task
 
 OUT_OF_REACH = "its risk cannot reach a level that the threshold rule would act on"
 
+# What a model may read beside the paper's messages.
+CONTEXT = ["part ages", "attributes"]
+HISTORY = ["past failures"]
+
 
 class Trained(ABC):
     @abstractmethod
@@ -22,6 +26,10 @@ class Trained(ABC):
         The study calibrates these scores, and chooses their thresholds. Log-odds serve best, as
         components with few failures share a calibration, which may come from other fits.
         """
+
+    def extra_inputs(self) -> list[str]:
+        """What it reads beside the messages, in words."""
+        return []
 
     def extra_columns(self, steps: Steps, rows: np.ndarray) -> dict[str, np.ndarray]:
         """Further (rows,) columns for the table of test predictions, by name."""

@@ -24,6 +24,7 @@ CLASSES = {
     "Average": f"{_MODELS}.average.Average",
     "CodeWindows": f"{_MODELS}.encoder.CodeWindows",
     "Encoder": f"{_MODELS}.encoder.Encoder",
+    "WithContext": f"{_MODELS}.context.WithContext",
     "CountWindows": f"{_MODELS}.gru.CountWindows",
     "Gru": f"{_MODELS}.gru.Gru",
     "TrainedMessageBoosting": f"{_MODELS}.message_boosting.TrainedMessageBoosting",

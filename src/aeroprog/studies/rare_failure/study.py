@@ -136,6 +136,11 @@ class RareFailure(Study[Split, Data, Fitted]):
             ),
         }
 
+    def inputs_of(self, fitted: Fitted) -> str | None:
+        if fitted.features.inputs == "paper":
+            return None
+        return ", ".join(fitted.model.extra_inputs()) or None
+
     def cautions(self, fitted: Fitted, predictions: pd.DataFrame) -> list[str]:
         return cautions.cautions(fitted, predictions)
 

@@ -1,7 +1,7 @@
 """Message logs: the user's own, the simulated fleets, and the toy series."""
 
 from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -55,6 +55,7 @@ class OwnLogs(DatedDataset):
     removal_hours: NonNegativeFloat = 2.0
     silence_days: PositiveFloat = 90.0
     stale_days: PositiveFloat | None = None
+    inputs: Literal["paper", "all"] | None = None
 
     def load(self) -> Records:
         return self.while_removals_last(super().load(), "messages")
@@ -128,7 +129,7 @@ class SimulatedLogs(OwnLogs):
 
 @dataclass(kw_only=True)
 class ToySequences(OwnLogs):
-    """Uniform values, each labelled by whether its sequence's running sum exceeds a limit."""
+    """Sequences of uniform values, each labelled by its running sum or by its rank."""
 
     origin: ClassVar[Origin] = "simulated"
 
@@ -136,19 +137,26 @@ class ToySequences(OwnLogs):
     length: Annotated[int, Field(ge=2, le=24)]
     signal: Annotated[float, Field(ge=0, le=1)]
     seed: int
+    task: Literal["running_sum", "above_median"] = "running_sum"
 
     def load(self) -> LogRecords:
         """A sequence a day, so that the calendar split keeps each one whole."""
         rng = np.random.default_rng(self.seed)
         values, unrelated = rng.random((2, self.sequences, self.length))
-        summed = self.signal * values + (1 - self.signal) * unrelated
+        deciding = self.signal * values + (1 - self.signal) * unrelated
         sequence, step = np.indices(values.shape).reshape(2, -1)
         table = pd.DataFrame(
             {
                 "asset": [f"S{number:05}" for number in sequence],
                 "time": START + pd.to_timedelta(24 * sequence + step, unit="h"),
                 "value": values.ravel(),
-                "label": (summed.cumsum(1) > self.length / 4).ravel(),
+                "label": self._labels(deciding).ravel(),
             }
         )
         return self._with_cuts({"sequences": table}, Findings(), START, table.time.max())
+
+    def _labels(self, values: np.ndarray) -> np.ndarray:
+        """(sequences, length). A running sum needs only the past, and a rank both sides."""
+        if self.task == "running_sum":
+            return values.cumsum(1) > self.length / 4
+        return values > np.median(values, axis=1, keepdims=True)

@@ -14,6 +14,9 @@ class Average(Trained):
     members: list[Trained]
     alarms: list[list[Alarm]]  # each member's, which turn its scores into risks
 
+    def extra_inputs(self) -> list[str]:
+        return sorted({name for member in self.members for name in member.extra_inputs()})
+
     def score(self, steps: Steps, rows: np.ndarray) -> np.ndarray:
         return self.combine([member.score(steps, rows) for member in self.members])
 

@@ -163,6 +163,8 @@ def autoencoder_lightning(
         test=lambda: training.Batches(squashed(counts[test]), size=4096),
     )
     torch.manual_seed(seed)
+    # Weight decay would shrink the code's weights for rare messages, which matter most.
+    schedule = replace(schedule, weight_decay=0.0)
     module = AutoencoderModule(
         blueprint(StepAutoencoder, sizes=[counts.shape[1], *sizes]), schedule
     )

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,8 @@ Gather = Callable[[int, np.ndarray], list[Tensor]]
 
 class Inputs(ABC):
     """What a model learns before its networks, and uses to feed them. It is saved with them."""
+
+    reads_context: ClassVar[bool] = False  # part ages and attributes
 
     @abstractmethod
     def width(self, number: int) -> int:

@@ -6,10 +6,12 @@ import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
 from aeroprog.estimators.trees import BoostedTrees
-from aeroprog.studies.rare_failure.fitted import Model, Trained
+from aeroprog.studies.rare_failure.fitted import CONTEXT, Model, Trained
 from aeroprog.studies.rare_failure.models.evidence import code_evidence, hardness
 from aeroprog.studies.rare_failure.models.sampling import Sampler, chunks
 from aeroprog.studies.rare_failure.problem.features import Steps, Task
+
+MAX_BINS = 255  # scikit-learn's
 
 
 @dataclass(kw_only=True)
@@ -51,7 +53,7 @@ class MessageBoosting(Model):
             random_state=self.seed,
         )
         booster.fit(
-            _features(data.steps, rows, columns, self.windows),
+            _binned(_features(data.steps, rows, columns, self.windows)),
             positive[rows],
             weights / weights.min(),
             X_val=_features(data.steps, held, columns, self.windows),
@@ -67,6 +69,9 @@ class TrainedMessageBoosting(Trained):
     columns: list[np.ndarray]  # for each component, its codes' columns of the counts
     boosters: list[BoostedTrees]  # for each component
 
+    def extra_inputs(self) -> list[str]:
+        return CONTEXT
+
     def score(self, steps: Steps, rows: np.ndarray) -> np.ndarray:
         """(rows, components) log-odds."""
         scores = []
@@ -77,6 +82,18 @@ class TrainedMessageBoosting(Trained):
             ]
             scores.append(np.concatenate(pieces))
         return np.stack(scores, axis=1)
+
+
+def _binned(features: np.ndarray) -> np.ndarray:
+    """Each value moved to the nearest of MAX_BINS quantiles, in the columns that have more values.
+
+    scikit-learn would bin them too, but with weights it sorts the column anew for each bin.
+    """
+    for column in features.T:
+        if len(np.unique(column)) > MAX_BINS:
+            levels = np.quantile(column, np.linspace(0, 1, MAX_BINS), method="nearest")
+            column[:] = levels[np.searchsorted((levels[:-1] + levels[1:]) / 2, column)]
+    return features
 
 
 def _features(

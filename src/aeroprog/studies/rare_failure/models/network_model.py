@@ -13,9 +13,10 @@ from torch import nn
 from aeroprog.core.model import check_network_number
 from aeroprog.nn import training
 from aeroprog.settings import ClassLoss, Schedule
-from aeroprog.studies.rare_failure.fitted import Model, Trained
+from aeroprog.studies.rare_failure.fitted import CONTEXT, Model, Trained
 from aeroprog.studies.rare_failure.models.batches import Examples, OrderedBatches, SampledBatches
 from aeroprog.studies.rare_failure.models.classes import classes_of, failure_probabilities
+from aeroprog.studies.rare_failure.models.context import BINS, WithContext, quantile_edges
 from aeroprog.studies.rare_failure.models.evidence import hardness
 from aeroprog.studies.rare_failure.models.inputs import Gather, Inputs
 from aeroprog.studies.rare_failure.models.sampling import NO_ROWS, Sampler, chunks
@@ -64,7 +65,7 @@ class NetworkModel(Model):
     def fit(self, data: Task) -> "TrainedNetworks":
         from aeroprog.nn.trainer import train
 
-        inputs = self.fit_inputs(data)
+        inputs = self._inputs(data)
         gather = inputs.gatherer(data.steps)
         weights = []
         for number, (name, labels) in enumerate(self.targets(data).items()):
@@ -79,9 +80,15 @@ class NetworkModel(Model):
         targets = list(self.targets(data).values())
         check_network_number(number, len(targets))
         labels = targets[number]
-        inputs = self.fit_inputs(data)
+        inputs = self._inputs(data)
         batches = self._batches(data, inputs.gatherer(data.steps), number, labels, data.test)
         return self._module(inputs.width(number), labels.shape[1]), batches
+
+    def _inputs(self, data: Task) -> Inputs:
+        own = self.fit_inputs(data)
+        if data.steps.context_for_all and not own.reads_context:
+            return WithContext(own, quantile_edges(data, BINS))
+        return own
 
     def _module(self, inputs: int, outputs: int) -> "NetworkModule":
         from aeroprog.nn.lightning import blueprint
@@ -137,6 +144,9 @@ class TrainedNetworks(Trained):
         """One of the trained networks, ready to predict."""
         arguments = self.model.network_arguments(self.inputs.width(number), self.outputs)
         return training.with_weights(self.model.network_class(**arguments), self.weights[number])
+
+    def extra_inputs(self) -> list[str]:
+        return CONTEXT if self.inputs.reads_context else []
 
     def extra_columns(self, steps: Steps, rows: np.ndarray) -> dict[str, np.ndarray]:
         return self.inputs.extra_columns(steps, rows)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import PositiveFloat
 
-from aeroprog.studies.rare_failure.fitted import Model, Trained
+from aeroprog.studies.rare_failure.fitted import HISTORY, Model, Trained
 from aeroprog.studies.rare_failure.models.trailing_sums import Lines, fit_lines, log_odds
 from aeroprog.studies.rare_failure.problem.features import Steps, Task
 
@@ -25,6 +25,9 @@ class TrainedPastRate(Trained):
     fleet_rates: np.ndarray  # (components,) failures a day
     prior_failures: float
     lines: Lines
+
+    def extra_inputs(self) -> list[str]:
+        return HISTORY
 
     def score(self, steps: Steps, rows: np.ndarray) -> np.ndarray:
         return log_odds(rate_ratios(steps, rows, self.fleet_rates, self.prior_failures), self.lines)

@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
 from aeroprog.estimators.trees import BoostedTrees
-from aeroprog.studies.rare_failure.fitted import Model, Trained
+from aeroprog.studies.rare_failure.fitted import CONTEXT, HISTORY, Model, Trained
 from aeroprog.studies.rare_failure.models.evidence import code_evidence, hardness, log_lift
 from aeroprog.studies.rare_failure.models.past_rate import fleet_rates, rate_ratios
 from aeroprog.studies.rare_failure.models.sampling import Sampler, chunks
@@ -104,6 +104,9 @@ class PooledBoosting(Model):
 class TrainedPooledBoosting(Trained):
     features: SharedFeatures
     boosters: list[BoostedTrees]
+
+    def extra_inputs(self) -> list[str]:
+        return CONTEXT + HISTORY
 
     def score(self, steps: Steps, rows: np.ndarray) -> np.ndarray:
         """(rows, components) log-odds."""

@@ -12,18 +12,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from aeroprog.nn.autoencoder import dense
+from aeroprog.studies.rare_failure.models.context import quantile_edges, ramps
 from aeroprog.studies.rare_failure.models.evidence import code_evidence
 from aeroprog.studies.rare_failure.models.inputs import Gather, Inputs
 from aeroprog.studies.rare_failure.models.network_model import NetworkModel, Size
 from aeroprog.studies.rare_failure.problem.features import Steps, Task
-
-RAMP_SCALE = 0.3  # keeps the many bins of ages from drowning the few counts
 
 
 class PrecursorNetwork(nn.Module):
@@ -38,6 +36,8 @@ class PrecursorNetwork(nn.Module):
 
 @dataclass
 class PrecursorInputs(Inputs):
+    reads_context = True
+
     windows: list[int]  # in steps
     columns: list[np.ndarray]  # for each network, its codes' columns of the counts
     edges: np.ndarray  # (bins + 1, context) quantiles of `Steps.context` in training
@@ -55,20 +55,10 @@ class PrecursorInputs(Inputs):
             for length in self.windows:
                 sums = steps.trailing(rows, length, since) @ counts[number]
                 recent.append(np.log1p(sums.toarray()))
-            context = steps.context(rows)
-            features = np.hstack([*recent, self._ramps(context), np.isnan(context)])
+            features = np.hstack([*recent, ramps(steps.context(rows), self.edges)])
             return [torch.tensor(features, dtype=torch.float32)]
 
         return gather
-
-    def _ramps(self, context: np.ndarray) -> np.ndarray:
-        """(rows, context) → (rows, bins * context), and 0 for an unknown value.
-
-        Each value fills its quantile bins in turn, so that the network can respond sharply.
-        """
-        widths = np.diff(self.edges, axis=0) + 1e-6
-        filled = ((context[:, None] - self.edges[:-1]) / widths).clip(0, 1)
-        return np.nan_to_num(filled - 0.5).reshape(len(context), -1) * RAMP_SCALE
 
 
 @dataclass(kw_only=True)
@@ -82,8 +72,7 @@ class PrecursorNet(NetworkModel):
 
     def fit_inputs(self, data: Task) -> PrecursorInputs:
         columns = [self._telling_codes(data, labels) for labels in self.targets(data).values()]
-        context = pd.DataFrame(data.steps.context(data.train))
-        edges = context.quantile(np.linspace(0, 1, self.bins + 1)).fillna(0).to_numpy(np.float32)
+        edges = quantile_edges(data, self.bins)
         return PrecursorInputs(self.windows, columns, edges, since_fitted=not self.multiclass)
 
     def network_settings(self) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import PositiveInt
 
 from aeroprog.evaluation.ranking import ranking
-from aeroprog.studies.rare_failure.fitted import Model, Trained
+from aeroprog.studies.rare_failure.fitted import HISTORY, Model, Trained
 from aeroprog.studies.rare_failure.models.trailing_sums import Lines, fit_lines, log_odds
 from aeroprog.studies.rare_failure.problem.features import Steps, Task
 
@@ -32,6 +32,9 @@ class RecentFailures(Model):
 class TrainedRecentFailures(Trained):
     windows: list[int]  # in steps, for each component
     lines: Lines
+
+    def extra_inputs(self) -> list[str]:
+        return HISTORY
 
     def score(self, steps: Steps, rows: np.ndarray) -> np.ndarray:
         return log_odds(_counts(steps, rows, self.windows), self.lines)

@@ -28,6 +28,7 @@ class Steps:
     failures: np.ndarray  # (steps, components) the asset's failures so far
     days_observed: np.ndarray  # (steps,) since the asset's first step or removal
     whole: bool = False  # a step is labelled from its whole sequence, as in toy_sequence
+    context_for_all: bool = False  # the paper's networks read `context` too
 
     def only(self, components: np.ndarray) -> "Steps":
         """The same steps, for the components with these numbers."""
@@ -36,6 +37,17 @@ class Steps:
             age=self.age[:, components],
             fitted_at=self.fitted_at[:, components],
             failures=self.failures[:, components],
+        )
+
+    def messages_only(self) -> "Steps":
+        """The same steps, with nothing that removals or the assets table could tell."""
+        return replace(
+            self,
+            age=np.full_like(self.age, np.nan),
+            fitted_at=np.broadcast_to(self.first[:, None], self.fitted_at.shape),
+            attributes=self.attributes[:, :0],
+            failures=np.zeros_like(self.failures),
+            days_observed=np.zeros_like(self.days_observed),
         )
 
     def recent_failures(self, rows: np.ndarray, length: int) -> np.ndarray:
@@ -92,18 +104,24 @@ class Features:
     attributes: list[tuple[str, str | None]]  # a numeric column, or a text column and a level
     assets: list[str]  # those that training saw
     profile: Profile | None = None  # of their numeric attributes
+    inputs: str | None = None  # as `dataset.inputs`
 
     @classmethod
     def fit(
         cls, timeline: Timeline, logs: LogRecords, train: np.ndarray, components: list[str]
     ) -> "Features":
         codes = timeline.messages.code[np.isin(timeline.messages.step, train)].value_counts()
+        codes = codes[codes > 0]
         commonest_first = codes.sort_index().sort_values(ascending=False, kind="stable").index
         vocabulary = list(commonest_first[: logs.settings.max_codes])
         assets = list(timeline.assets[np.unique(timeline.asset[train])])
         table = _attribute_table(logs, pd.Index(assets))
+        inputs = logs.settings.inputs
+        if inputs == "paper":
+            table = table[[]]
         attributes = _varying_attributes(table)
-        return cls(timeline.by_leg, vocabulary, components, attributes, assets, Profile.of(table))
+        profile = Profile.of(table)
+        return cls(timeline.by_leg, vocabulary, components, attributes, assets, profile, inputs)
 
     def code_numbers(self, codes: pd.Series) -> np.ndarray:
         """Each code's column. Those outside the vocabulary share the last."""
@@ -122,7 +140,7 @@ class Features:
             ages.append(age)
             fitted_at.append(np.maximum(first_with_part, first))
             failures.append(_failures_so_far(timeline, component))
-        return Steps(
+        steps = Steps(
             asset=asset,
             first=first,
             counts=self._counts(timeline),
@@ -131,7 +149,9 @@ class Features:
             attributes=self._attributes(logs, timeline),
             failures=np.stack(failures, axis=1, dtype=np.float32),
             days_observed=_days_observed(timeline, first),
+            context_for_all=self.inputs == "all",
         )
+        return steps.messages_only() if self.inputs == "paper" else steps
 
     def _counts(self, timeline: Timeline) -> csr_array:
         messages = timeline.messages[timeline.messages.step >= 0]

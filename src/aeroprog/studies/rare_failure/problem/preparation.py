@@ -1,6 +1,7 @@
 """From a split to labelled steps, with the features fitted on the training part."""
 
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from scipy.sparse import csr_array
 
 from aeroprog.errors import UserError
 from aeroprog.settings import Horizon
+from aeroprog.studies.rare_failure.datasets.own import ToySequences
 from aeroprog.studies.rare_failure.problem.features import Features, Steps, Task
 from aeroprog.studies.rare_failure.problem.folds import has_ample_validation, hold_out
 from aeroprog.studies.rare_failure.problem.splits import (
@@ -133,7 +135,7 @@ def _horizon_steps(timeline: Timeline, horizon: Horizon, rows: np.ndarray) -> in
 def _prepare_sequences(split: Split) -> Data:
     """The toy series, where the one value of a step stands for its counts."""
     table = split.records.tables["sequences"]
-    component = "running sum"
+    component = cast(ToySequences, split.records.settings).task.replace("_", " ")
     size = len(table)
     asset, assets = pd.factorize(table.asset)
     first = np.searchsorted(asset, asset)

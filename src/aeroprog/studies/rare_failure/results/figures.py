@@ -16,6 +16,19 @@ if TYPE_CHECKING:
 Tables = Mapping[str, pd.DataFrame]
 
 
+def roc_curve(rows: pd.DataFrame) -> tuple[list[float], list[float]]:
+    """False positive rates and recalls."""
+    label = rows.label.to_numpy()
+    curve = threshold_curve(label, rows.score.to_numpy())
+    false_rate = curve.false_alerts / max(1, np.sum(label == 0))
+    return [*false_rate, 1], [*curve.recall, 1]
+
+
+def confusion_counts(rows: pd.DataFrame) -> np.ndarray:
+    """(true, predicted) steps."""
+    return np.bincount(2 * rows.label + rows.alert, minlength=4).reshape(2, 2)
+
+
 def ranking_curves(models: Mapping[str, Tables]) -> "Figure":
     """ROC above and precision-recall below, a column per component and a line per model."""
     components = list(next(iter(models.values())))
@@ -24,8 +37,7 @@ def ranking_curves(models: Mapping[str, Tables]) -> "Figure":
         for name, tables in models.items():
             label = tables[component].label.to_numpy()
             curve = threshold_curve(label, tables[component].score.to_numpy())
-            false_rate = curve.false_alerts / max(1, np.sum(label == 0))
-            roc.plot([*false_rate, 1], [*curve.recall, 1], label=name)
+            roc.plot(*roc_curve(tables[component]), label=name)
             precision.plot(curve.recall[1:], curve.precision[1:], drawstyle="steps-pre")
         roc.plot([0, 1], [0, 1], ":", color=GREY)
         roc.set(title=component, xlabel="false positive rate")
@@ -39,8 +51,7 @@ def ranking_curves(models: Mapping[str, Tables]) -> "Figure":
 def confusion_matrices(tables: Tables) -> "Figure":
     figure, axes = panels("confusion_matrix", len(tables), 4, 2.1)
     for ax, (component, rows) in zip(axes, tables.items(), strict=True):
-        counts = np.bincount(2 * rows.label + rows.alert, minlength=4).reshape(2, 2)
-        confusion(ax, counts, ["healthy", "failing"])
+        confusion(ax, confusion_counts(rows), ["healthy", "failing"])
         ax.set_title(component)
     return figure
 

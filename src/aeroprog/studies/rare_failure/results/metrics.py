@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from aeroprog.evaluation.intervals import from_draws, resample
+from aeroprog.evaluation.losses import log_loss
 from aeroprog.evaluation.ranking import chance_ap_draws, mean_ranking_draws, ranking_draws
 from aeroprog.studies.rare_failure.results.episodes import false_alert_terms
 
@@ -46,9 +47,12 @@ def _draws(rows: pd.DataFrame, counts: np.ndarray) -> dict[str, np.ndarray]:
     ap, auc = ranking_draws(label, score, unit, counts)
     half_recall_score = np.median(score[label]) if label.any() else np.inf
     fpr_at_half_recall = total(~label & (score >= half_recall_score)) / (quiet + false)
-    levels, amounts, positions = false_alert_terms(rows, alert.astype(float))
-    false_alerts = total(amounts * (levels > 0), unit[positions])
-    warned = rows[label].assign(lead=rows.steps_to_removal.where(rows.alert))
+    # One quiet step parts two episodes as well as many do, and most steps are quiet.
+    kept = alert | np.append(True, alert[:-1])
+    levels, amounts, positions = false_alert_terms(rows[kept], alert[kept].astype(float))
+    false_alerts = total(amounts * (levels > 0), unit[kept][positions])
+    warned = rows[label]
+    warned = warned.assign(lead=warned.steps_to_removal.where(warned.alert))
     events = warned.groupby(["unit", "removal", "first_failure"], as_index=False).lead.max()
     caught = total(events.lead.notna(), events.unit)
     return {
@@ -61,8 +65,10 @@ def _draws(rows: pd.DataFrame, counts: np.ndarray) -> dict[str, np.ndarray]:
         "g_mean_sensitivity_specificity": np.sqrt(recall * quiet / (quiet + false)),
         "fpr": false / (quiet + false),
         "fnr": 1 - recall,
+        "missed_share": misses / steps,
         "fpr_at_half_recall": np.where(no_failures, np.nan, fpr_at_half_recall),
         "brier": total((score - label) ** 2) / steps,
+        "log_loss": total(log_loss(label, score)) / steps,
         "mean_risk": total(score) / steps,
         "positive_share": (hits + misses) / steps,
         "caught": caught,

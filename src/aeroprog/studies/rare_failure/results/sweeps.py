@@ -32,6 +32,7 @@ class MergeModeSweep(Sweep):
             return summary
         gaps = {name: gaps_to_best(_best_losses(contest)) for name, contest in contests.items()}
         verdicts = [f"{name}: {verdict(own)}" for name, own in gaps.items()]
+        summary.finding = " ".join(f"By validation loss, {line}" for line in verdicts)
         rule = (
             "As in the paper, the loss decides: here each network's lowest on validation data. "
             "Modes are compared seed by seed, with 95% intervals (Student's t). "
