@@ -45,13 +45,12 @@ citation: None.
 data:
   toy:
     run: >-
-      +experiment=bilstm_sorties model=cross_channel dataset.sorties=21 dataset.seconds=20
-      dataset.channels=[velocity_z] trainer.max_batches=4
-    about: Smooth.
-    seeds: 3
+      model=precursor_net dataset.aircraft=30 dataset.years=3 dataset.signal=8
+      trainer.max_batches=3 trainer.learning_rate=0.005 dataset.components=[4000KS]
+    about: Easy.
+    seeds: 6
 claims:
-  - {says: More is better, kind: asserted, data: [toy], metric: test/mse_vs_linear,
-     lower_is_better: true, margin: 5%,
+  - {says: More is better, kind: asserted, data: [toy], metric: test/ap,
      winner: {run: trainer.epochs=3}, against: [{run: trainer.epochs=1}]}
 """
 ONE_TEST_SET = """

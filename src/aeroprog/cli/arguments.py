@@ -1,6 +1,7 @@
 """The commands' arguments. A command imports what it needs only once they are good."""
 
 import argparse
+import gc
 import io
 import os
 import signal
@@ -30,6 +31,7 @@ _SUMMARIES = {
     "ui": "open the runs in the MLflow UI",
 }
 _TAKE_OUTPUT_DIR = ("run", "check", "predict", "rerun", "reproduce", "ui")
+_GC_THRESHOLD = 100_000  # sweeping the libraries' millions of objects costs a command seconds
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -47,6 +49,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     # As exceptions, these mark the open runs KILLED on their way out.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _: sys.exit(128 + number))
+    gc.set_threshold(_GC_THRESHOLD)
     try:
         from aeroprog.cli.commands import COMMANDS
 
@@ -55,6 +58,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         if os.environ.get("AEROPROG_DEBUG"):
             raise
         sys.exit(f"error: {explain(error)}")
+    finally:
+        gc.freeze()  # or the exit would sweep them all once more
 
 
 def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:

@@ -1,6 +1,5 @@
 """What each command does, and what it prints."""
 
-import gc
 import socket
 from argparse import Namespace
 from collections.abc import Callable, Sequence
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     from aeroprog.config.composer import Composer, Plan
 
 _PATHS_SHOWN = 8
-_GC_THRESHOLD = 100_000  # sweeping the libraries' millions of objects costs a job seconds
 
 
 def run(arguments: Namespace) -> None:
@@ -35,12 +33,15 @@ def run(arguments: Namespace) -> None:
         raise UserError(f"Only a sweep reads {launchers[0]}. Remove it, or add -m.")
     else:
         from aeroprog.cli import terminal
+        from aeroprog.runs.baselines import second_core
+        from aeroprog.runs.process import load_libraries
 
-        gc.set_threshold(_GC_THRESHOLD)
-        with terminal.progress_bar() as progress:
+        (job,) = plan.jobs
+        with terminal.progress_bar() as progress, second_core(job) as elsewhere:
+            load_libraries(job)
             from aeroprog.runs.execute import execute
 
-            outcome = execute(plan.jobs[0], progress=progress)
+            outcome = execute(job, progress=progress, elsewhere=elsewhere)
         terminal.show_outcome(outcome)
 
 
@@ -57,7 +58,6 @@ def _run_sweep(composer: "Composer", plan: "Plan") -> None:
 def rerun(arguments: Namespace) -> None:
     from aeroprog.cli import terminal
 
-    gc.set_threshold(_GC_THRESHOLD)
     with terminal.progress_bar() as progress:
         from aeroprog.runs import rerun
 

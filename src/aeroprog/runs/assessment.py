@@ -17,6 +17,7 @@ from aeroprog.evaluation.jackknife import leave_groups_out
 from aeroprog.reporting import plots, sections
 from aeroprog.reporting.page import Section, write_page
 from aeroprog.reporting.verdict import Contender, Verdict
+from aeroprog.runs.baselines import Baseline, SecondCore
 from aeroprog.runs.fitting import Fit, Fitter
 
 
@@ -58,19 +59,20 @@ class Assessment:
             units=study.resampled,
         )
 
-    def score_baselines(self, fitter: Fitter) -> None:
+    def score_baselines(self, fitter: Fitter, elsewhere: SecondCore | None) -> None:
         assert self.verdict
-        study = self.study
         with self.journal.stage("baselines"):
+            baselines = elsewhere.baselines() if elsewhere else {}
             for name, settings in self.job.baselines.items():
-                fitted = fitter.baseline(name, settings, self.data).fitted
-                predictions = study.predict_test(fitted, self.data)
-                self.baselines[name] = predictions
-                self.scores[name] = self._headline(study.metrics(predictions))
-                self.metrics |= {f"baseline/{name}/{k}": v for k, v in self.scores[name].items()}
-                if [name] != self.kept.names:  # a model is not compared with itself
-                    draws = study.score_draws(predictions)
-                    self.verdict.rules.append(Contender(name, draws, study.inputs_of(fitted)))
+                if name not in baselines:
+                    fitted = fitter.baseline(name, settings, self.data).fitted
+                    baselines[name] = Baseline.of(self.study, fitted, self.data)
+        for name, baseline in baselines.items():
+            self.baselines[name] = baseline.predictions
+            self.scores[name] = self._headline(baseline.scores)
+            self.metrics |= {f"baseline/{name}/{k}": v for k, v in self.scores[name].items()}
+            if [name] != self.kept.names:  # a model is not compared with itself
+                self.verdict.rules.append(Contender(name, baseline.draws, baseline.inputs))
 
     def headline_metrics(self) -> dict[str, float]:
         own = self.scores[self.job.choices["model"]]

@@ -21,6 +21,7 @@ from aeroprog.core.study import Study
 from aeroprog.predictor import Predictor
 from aeroprog.runs import provenance
 from aeroprog.runs.assessment import Assessment
+from aeroprog.runs.baselines import SecondCore
 from aeroprog.runs.build import build_dataset, build_model, build_study
 from aeroprog.runs.fingerprint import code_fingerprint, data_fingerprint, job_key
 from aeroprog.runs.fitting import Fitter
@@ -42,6 +43,7 @@ def execute(
     progress: Progress | None = None,
     name: str | None = None,
     tags: Mapping[str, str] = {},
+    elsewhere: SecondCore | None = None,
 ) -> Outcome:
     """Run a job under the run `parent`. Bad settings are refused before a run is made."""
     models = _build_models(job, job.candidates or [job.choices["model"]])
@@ -61,7 +63,7 @@ def execute(
             experiment = store.experiment_name(job.settings["mlflow"]["experiment"], job.study)
             run = stack.enter_context(store.run(experiment, name or run_name(job), parent, tags))
             folder = stack.enter_context(store.staging())
-            execution = _Execution(job, dataset, study, journal, store, run, folder)
+            execution = _Execution(job, dataset, study, journal, store, run, folder, elsewhere)
             execution.log_start(key, fingerprint)
         journal.checkpoints = checkpoints
         journal.lightning_dir = output_dir / "lightning" / run.id
@@ -90,6 +92,7 @@ class _Execution:
     store: "Store"
     run: "Run"
     folder: Path  # gathers the artifacts
+    elsewhere: SecondCore | None  # fits the baselines meanwhile
 
     def log_start(self, key: str, fingerprint: str) -> None:
         """All that is known beforehand, so that even a killed run can be read and repeated."""
@@ -116,6 +119,8 @@ class _Execution:
 
     def perform(self, prepared: Prepared, fitter: Fitter, models: dict[str, Any]) -> None:
         journal = self.journal
+        if self.elsewhere:
+            self.elsewhere.begin(prepared.data)
         kept = fitter.fit_or_choose(models, prepared.data)
         self.run.log(metrics={"validation/score": kept.score})
         records = prepared.records
@@ -138,7 +143,7 @@ class _Execution:
             if len(records.findings.rejected):
                 write_csv(records.findings.rejected, self.folder, "rejected_rows")
         if self.job.settings["report"]:
-            assessment.score_baselines(fitter)
+            assessment.score_baselines(fitter, self.elsewhere)
             assessment.write_report(self.folder, self.run.id)
         try:
             self._save_model(assessment)

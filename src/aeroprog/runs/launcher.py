@@ -2,14 +2,13 @@
 
 import os
 import sys
-import threading
 import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -25,6 +24,7 @@ from aeroprog.runs.build import build_dataset
 from aeroprog.runs.execute import execute
 from aeroprog.runs.fingerprint import data_fingerprint, job_key
 from aeroprog.runs.names import name_jobs
+from aeroprog.runs.process import end_with, load_libraries
 from aeroprog.runs.tracking.run import Run
 from aeroprog.runs.tracking.store import Store
 
@@ -176,7 +176,8 @@ def _task(
     """Run one of the jobs. A failure is a result, so that the others go on."""
     job = jobs[number]
     if os.getppid() == launcher_pid:
-        _end_with(launcher_pid)
+        end_with(launcher_pid)
+        load_libraries(job)
     try:
         outcome = execute(job, parent, name=names[number])
     except Exception as error:
@@ -185,18 +186,6 @@ def _task(
         outcome = Outcome(job=job, error=explain(error))
     _say(f"[{number + 1}/{len(jobs)}] {'FAILED' if outcome.error else 'done'}: {job.name}")
     return outcome
-
-
-@cache
-def _end_with(launcher_pid: int) -> None:
-    """A local worker must not go on training after its sweep was killed."""
-
-    def watch() -> None:
-        while os.getppid() == launcher_pid:
-            threading.Event().wait(0.2)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
 
 
 def _say(text: str) -> None:
