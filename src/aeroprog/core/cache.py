@@ -3,9 +3,11 @@
 import hashlib
 import os
 import sqlite3
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from multiprocessing import parent_process
 from pathlib import Path
 
@@ -90,3 +92,15 @@ def _stamp(path: Path) -> bytes:
 def workers() -> int:
     """How many cores fill the cache: all, unless this is already one of a sweep's workers."""
     return 1 if parent_process() else -1
+
+
+@cache
+def end_with(parent_pid: int) -> None:
+    """A local worker must not go on training after its sweep or job was killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent_pid:
+            threading.Event().wait(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -15,10 +15,11 @@ from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
+from aeroprog.core.cache import end_with
 from aeroprog.core.job import Job
 from aeroprog.core.study import Study
 from aeroprog.runs.build import build_model, build_study
-from aeroprog.runs.process import end_with, loading_libraries
+from aeroprog.runs.process import loading_libraries
 
 
 @dataclass

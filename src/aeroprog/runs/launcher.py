@@ -16,6 +16,7 @@ import psutil
 from aeroprog.config import hydra_internals
 from aeroprog.config.composer import Composer
 from aeroprog.config.overrides import quoted
+from aeroprog.core.cache import end_with
 from aeroprog.core.job import Job, digest
 from aeroprog.core.outcome import Outcome
 from aeroprog.errors import UserError, explain
@@ -24,7 +25,7 @@ from aeroprog.runs.build import build_dataset
 from aeroprog.runs.execute import execute
 from aeroprog.runs.fingerprint import data_fingerprint, job_key
 from aeroprog.runs.names import name_jobs
-from aeroprog.runs.process import end_with, load_libraries
+from aeroprog.runs.process import load_libraries
 from aeroprog.runs.tracking.run import Run
 from aeroprog.runs.tracking.store import Store
 

@@ -1,8 +1,6 @@
 """Set up a process that exists only to run jobs: the command's own, or a worker."""
 
 import gc
-import os
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -34,15 +32,3 @@ def load_libraries(job: Job) -> None:
 def _load(module: str) -> None:
     with loading_libraries():
         import_module(module)
-
-
-@cache
-def end_with(parent: int) -> None:
-    """A worker must not go on training after the command that started it was killed."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            threading.Event().wait(0.2)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()

@@ -5,12 +5,16 @@ import pytorch_lightning as pl
 import torch
 
 from aeroprog.core.journal import Journal
+from aeroprog.errors import UserError
+from aeroprog.runs.build import build_model
 from aeroprog.studies.upsampling.models import lightning
 from aeroprog.studies.upsampling.models.batches import shortened
 from aeroprog.studies.upsampling.models.lstm import StackedLSTM
+from aeroprog.studies.upsampling.models.lstm_dropout import dropout, lstm_states
 from aeroprog.studies.upsampling.models.lstm_windows import Centred, thin, windows_of
+from aeroprog.studies.upsampling.models.side_by_side import processes_for, train_each
 from aeroprog.studies.upsampling.results.metrics import channel_scores
-from tests.studies.upsampling.test_methods import STUDY, model, prepared
+from tests.studies.upsampling.test_methods import COMPOSER, STUDY, model, prepared
 
 QUICK = ["model.layers=1", "model.dropout=0", "trainer.learning_rate=0.03"]
 
@@ -47,7 +51,34 @@ def test_a_channel_that_gains_nothing_stops_early(wave):
     log = Journal()
     with log.stage("fit"):
         model("bilstm", *frozen).fit(wave)
-    assert len(log.curves[0].validation) == 5
+    assert len(log.curves[0].validation) == 7
+
+
+def test_too_many_networks_are_refused_with_their_cost_and_the_remedy():
+    flight = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 30))).add_prefix("c")
+    data = prepared([flight] * 3, rate_hz=1)
+    with pytest.raises(UserError, match=r"30 channels .* 20 minutes.*model\.max_networks=30"):
+        model("bilstm", "trainer=default").fit(data)
+
+
+def test_workers_give_the_same_weights_and_losses_as_the_job_itself(wave):
+    def trained(processes):
+        brief = ["trainer.epochs=2", "trainer.max_batches=3"]
+        models = [model("bilstm", *brief, f"seed={seed}") for seed in (0, 1)]
+        untrained = ((*each.lightning(wave, 0), f"seed {each.seed}") for each in models)
+        logged = []
+        log = Journal(log_epoch=lambda epoch, metrics: logged.append((epoch, metrics)))
+        with log.stage("fit"):
+            weights = list(train_each(untrained, 2, processes))
+        return weights, log.curves, logged
+
+    np.testing.assert_equal(trained(2), trained(1))
+
+
+@pytest.mark.parametrize("setting", ["trainer.checkpoint=true", "trainer=paper", "trainer=smoke"])
+def test_training_stays_in_the_job_where_workers_would_not_do(setting):
+    job = COMPOSER.job(["+experiment=bilstm_sorties", setting])
+    assert processes_for(6, build_model(job.settings).trainer) == 1
 
 
 def test_centred_targets_give_back_the_truth_and_their_loss_is_the_plain_squared_error(wave):
@@ -69,6 +100,20 @@ def test_a_shortened_validation_keeps_the_mean_loss_of_heavy_tails():
     assert len(kept) == 200
     loss = (kept.square() * weights).mean().item()
     assert loss == pytest.approx(targets.square().mean().item(), rel=0.01)
+
+
+@pytest.mark.parametrize("bidirectional", [False, True])
+def test_layer_by_layer_training_gives_torchs_states(bidirectional):
+    lstm = StackedLSTM(units=8, layers=3, dropout=1e-9, bidirectional=bidirectional).lstm
+    inputs = torch.randn(2, 5, 1)
+    torch.testing.assert_close(lstm_states(lstm, inputs), lstm(inputs)[0])
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean():
+    torch.manual_seed(0)
+    dropped = dropout(torch.ones(301, 333), 0.3)
+    assert (dropped == 0).float().mean().item() == pytest.approx(0.3, abs=0.01)
+    assert dropped.mean().item() == pytest.approx(1, abs=0.01)
 
 
 def test_the_gain_scales_only_the_weights_between_layers():

@@ -174,6 +174,7 @@ def test_the_papers_schedule_decays_the_rate_and_fits_a_network_per_channel(nois
     paper = ["+experiment=bilstm_sorties", "trainer=paper"]
     full = build_model(COMPOSER.job(paper).settings)
     module, _ = full.lightning(noise, 0)
+    module.trainer = pl.Trainer(logger=False, accelerator="cpu")
     (optimizer,), (decay,) = module.configure_optimizers()
     optimizer.step()
     for _ in range(200):

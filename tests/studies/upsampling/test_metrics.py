@@ -30,6 +30,10 @@ def test_scores_on_errors_of_known_size():
     scores = metrics.metrics(predictions)
     assert scores["r2/a"] == pytest.approx(r2_score(a.truth, a.estimate))
     assert scores["mse_vs_linear"] == pytest.approx(0.25)
+    assert scores["unexplained/a"] == pytest.approx(1 / truth.var())
+    ratio = metrics.sape(truth, truth + 1).mean() / metrics.sape(truth, truth + 2).mean()
+    assert scores["sape_vs_linear/a"] == pytest.approx(ratio)
+    assert np.isnan(scores["sape_vs_linear/exact"])
     assert scores["peak_rmse/b"] == pytest.approx(10)
     assert scores["peak_mse_vs_linear"] == pytest.approx(np.sqrt(0.25 * 25))
     assert np.isnan(scores["mse_vs_linear/exact"])
@@ -95,3 +99,4 @@ def test_rougher_channels_rank_as_harder():
     ]
     scores = metrics.metrics(pd.concat(channels, ignore_index=True))
     assert scores["roughness_vs_error"] == pytest.approx(1)
+    assert scores["roughness_slope"] == pytest.approx(2, abs=0.01)  # the step is the whole error

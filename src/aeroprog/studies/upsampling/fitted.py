@@ -28,6 +28,10 @@ class Trained(ABC):
         """
         return LinearFill()
 
+    def reads_other_channels(self) -> bool:
+        """Whether one channel's fill depends on another, as it never does in the paper."""
+        return False
+
 
 class Model(AnyModel):
     learns_from_flights: ClassVar[bool] = True
@@ -42,6 +46,23 @@ class LinearFill(Trained):
 
     def fill(self, flight: SparseFlight) -> list[np.ndarray]:
         return [packet.linear for packet in flight.packets]
+
+
+@dataclass
+class Separately(Trained):
+    """Shows each channel's method that channel and no other."""
+
+    methods: dict[str, Trained]  # by channel
+
+    def fill(self, flight: SparseFlight) -> list[np.ndarray]:
+        fills = []
+        for packet in flight.packets:
+            columns = []
+            for column, channel in enumerate(packet.channels):
+                alone = SparseFlight(packets=[packet.only(column)], full_rate=[])
+                columns += self.methods[channel].fill(alone)
+            fills.append(np.hstack(columns))
+        return fills
 
 
 @dataclass
@@ -69,6 +90,9 @@ class PerChannel(Trained):
             return self
         methods = {name: method.without_learning() for name, method in self.methods.items()}
         return PerChannel(methods, self.choice | self.runner_up)
+
+    def reads_other_channels(self) -> bool:
+        return any(self.methods[name].reads_other_channels() for name in self.choice.values())
 
 
 def learns(method: Trained) -> bool:

@@ -94,6 +94,9 @@ class Upsampling(Study[Split, Split, Fitted]):
             ),
         }
 
+    def inputs_of(self, fitted: Fitted) -> str | None:
+        return "the other channels" if fitted.model.reads_other_channels() else None
+
     def cautions(self, fitted: Fitted, predictions: pd.DataFrame) -> list[str]:
         return report.worse_than_linear(predictions)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import pandas as pd
 from pydantic import BeforeValidator, Field, PositiveFloat
@@ -139,6 +139,7 @@ class OwnSignals(Dataset, ChannelSettings):
 
     channels: ChannelNames | None = None  # to fill; None takes every numeric column
     full_rate: ChannelNames = field(default_factory=list)  # never thinned: inputs only
+    inputs: Literal["paper", "all"] | None = None  # None leaves it to each model
     factor: Annotated[int, Field(ge=2)] = 4
     max_gap: Annotated[float, Field(ge=1.5, le=100)] = 2.5  # in steps of the slow recording
     rate_hz: PositiveFloat | None = None  # rows per second, for files with no time column

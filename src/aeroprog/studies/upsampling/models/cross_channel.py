@@ -5,10 +5,11 @@ an interval's  -----+                              +--> add to the linear fill
 surroundings        +--> network -------> x gain --+
 
 The network learns what the ridge filter leaves. Each gain, from 0 to 1 per channel, is fitted on
-validation flights. Each packet of channels has a filter and a network of its own.
+validation flights. Each packet of channels has a filter and a network of its own. Under
+`dataset.inputs=paper` each channel has, and they see that channel alone.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,7 +24,7 @@ from aeroprog.core.model import check_network_number
 from aeroprog.errors import UserError, listing
 from aeroprog.nn.training import Batches, Weights, weights_of, with_weights
 from aeroprog.settings import Schedule
-from aeroprog.studies.upsampling.fitted import Model, Trained
+from aeroprog.studies.upsampling.fitted import Model, Separately, Trained
 from aeroprog.studies.upsampling.models.batches import (
     HardExamples,
     SquaredError,
@@ -110,6 +111,9 @@ class FittedCrossChannel(Trained):
                 fills[number] = add_corrections(flight.packets[number], corrector.corrections(seen))
         return fills
 
+    def reads_other_channels(self) -> bool:
+        return len(self.layout.channels + self.layout.full_rate) > 1
+
 
 @dataclass(frozen=True, kw_only=True)
 class _AfterRidge:
@@ -131,18 +135,33 @@ class CrossChannel(Model):
     trainer: Schedule
     seed: int
 
-    def fit(self, data: Split) -> FittedCrossChannel:
-        correctors = [self._fit_packet(data, number) for number in range(len(data.layout.packets))]
-        return FittedCrossChannel(layout=data.layout, context=self.context, correctors=correctors)
+    def fit(self, data: Split) -> Trained:
+        if data.inputs != "paper":
+            return self._fit_together(data, several=len(data.layout.packets) > 1)
+        methods: dict[str, Trained] = {}
+        for channel in data.layout.channels:
+            methods[channel] = self._fit_together(_alone(data, channel), several=True)
+        return Separately(methods)
 
     def lightning(self, data: Split, number: int) -> "tuple[NetworkModule, NetworkData]":
-        check_network_number(number, len(data.layout.packets))
-        task = self._fit_ridge(data, number)
+        packet = number
+        if data.inputs == "paper":
+            check_network_number(number, len(data.layout.channels))
+            data = _alone(data, data.layout.channels[number])
+            packet = 0
+        check_network_number(packet, len(data.layout.packets))
+        task = self._fit_ridge(data, packet)
         if task is None:
             raise UserError(f"Network {number} has too few samples to learn from. Add flights.")
-        return self._lightning(task, data, number)
+        return self._lightning(task, data, packet)
 
-    def _fit_packet(self, data: Split, number: int) -> Corrector | None:
+    def _fit_together(self, data: Split, several: bool) -> FittedCrossChannel:
+        """`several` says that the job has several networks, whose curves need names."""
+        packets = range(len(data.layout.packets))
+        correctors = [self._fit_packet(data, number, several) for number in packets]
+        return FittedCrossChannel(layout=data.layout, context=self.context, correctors=correctors)
+
+    def _fit_packet(self, data: Split, number: int, several: bool) -> Corrector | None:
         from aeroprog.nn.trainer import train
 
         channels = data.layout.packets[number]
@@ -151,7 +170,6 @@ class CrossChannel(Model):
             journal.current().note(f"Too few samples, so filled linearly: {listing(channels)}.")
             return None
         module, batches = self._lightning(task, data, number)
-        several = len(data.layout.packets) > 1
         train(module, batches, f"correction of {listing(channels, 1)}" if several else "correction")
         inputs, remaining = task.validation
         gain = safe_gain(_apply(module.network, inputs) * task.scale, remaining)
@@ -216,6 +234,10 @@ class CrossChannel(Model):
         inputs, places, channels = task.ridge.shape
         sizes = {"inputs": inputs, "places": places, "channels": channels}
         return sizes | {"units": self.units, "layers": self.layers}
+
+
+def _alone(data: Split, channel: str) -> Split:
+    return replace(data, layout=data.layout.alone(channel))
 
 
 @torch.inference_mode()

@@ -58,7 +58,7 @@ class UpsamplingModule(NetworkModule):
 
     def without_network(self, inputs: Tensor, targets: Tensor) -> Tensor:
         """The estimate that the network has to beat."""
-        return inputs
+        return inputs if inputs.ndim == 2 else inputs[..., 0]  # other channels come after its own
 
 
 class CentredModule(UpsamplingModule):

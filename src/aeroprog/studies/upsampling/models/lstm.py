@@ -4,8 +4,10 @@ kept samples --> linear fill --> scale --> 5 x LSTM or Bi-LSTM (Eqs. 3 to 8) -->
 
 The loss is Eq. 9, and each channel has its own network. Ours: overlapping windows, and passing
 the kept samples through unchanged. Ours too, and off under trainer=paper: `gain` and `centred`.
+Under `dataset.inputs=all`, the first layer also reads the other channels.
 """
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any
@@ -18,10 +20,16 @@ from torch import Tensor, nn
 
 from aeroprog.core.model import check_network_number
 from aeroprog.errors import UserError, listing
-from aeroprog.nn.training import Batches, Weights, weights_of, with_weights
+from aeroprog.nn.training import Batches, Weights, with_weights
 from aeroprog.settings import Schedule
 from aeroprog.studies.upsampling.fitted import Model, Trained
 from aeroprog.studies.upsampling.models.batches import HardExamples, SquaredError, shortened
+from aeroprog.studies.upsampling.models.lstm_dropout import lstm_states
+from aeroprog.studies.upsampling.models.lstm_others import (
+    OtherChannels,
+    others_around,
+    others_in,
+)
 from aeroprog.studies.upsampling.models.lstm_windows import (
     Centred,
     Scaling,
@@ -39,15 +47,23 @@ if TYPE_CHECKING:
 
 WINDOWS_AT_ONCE = 128
 SHORT_VALIDATION = 384  # windows; when epochs are cut short, validating on all would cost more
+STEPS_PER_MINUTE = 2400  # of the default Bi-LSTM, roughly, on one core
 
 
 class StackedLSTM(nn.Module):
     def __init__(
-        self, *, units: int, layers: int, dropout: float, bidirectional: bool, gain: float = 1
+        self,
+        *,
+        units: int,
+        layers: int,
+        dropout: float,
+        bidirectional: bool,
+        gain: float = 1,
+        inputs: int = 1,
     ) -> None:
         super().__init__()
         self.lstm = nn.LSTM(
-            input_size=1,
+            input_size=inputs,
             hidden_size=units,
             num_layers=layers,
             batch_first=True,
@@ -64,8 +80,9 @@ class StackedLSTM(nn.Module):
             if name.startswith("bias_ih"):  # Keras, which the paper used, opens the forget gate
                 nn.init.ones_(parameter[units : 2 * units])
 
-    def forward(self, window: Tensor) -> Tensor:  # (batch, steps), in and out
-        states, _ = self.lstm(window.unsqueeze(-1))
+    def forward(self, window: Tensor) -> Tensor:  # (batch, steps[, inputs]) to (batch, steps)
+        inputs = window.unsqueeze(-1) if window.ndim == 2 else window
+        states = lstm_states(self.lstm, inputs)
         return self.dense(states).squeeze(-1)
 
 
@@ -79,30 +96,20 @@ class LinearThenLSTM(Model):
     per_channel: bool  # a network for each channel, as in the paper
     gain: PositiveFloat = 1  # of the first weights between layers; at 1, each shrinks the signal
     centred: bool = False  # learn the linear fill's error on `Centred` windows, the hard ones most
+    max_networks: PositiveInt = 20  # more are refused, since each takes its time
     loss: SquaredError
     trainer: Schedule
     seed: int
 
-    @property
-    def sizes(self) -> dict[str, Any]:
-        """The network's arguments."""
-        return {
-            "units": self.units,
-            "layers": self.layers,
-            "dropout": self.dropout,
-            "bidirectional": self.bidirectional,
-            "gain": self.gain,
-        }
-
     def fit(self, data: Split) -> "FittedLSTM":
-        from aeroprog.nn.trainer import train
+        from aeroprog.studies.upsampling.models.side_by_side import processes_for, train_each
 
+        groups = self._groups(data)
+        self._refuse_too_many(len(groups))
         task = self._task(data)
-        kind = "Bi-LSTM" if self.bidirectional else "LSTM"
-        for channels in self._groups(data):
-            module, batches = self._lightning(task, channels)
-            train(module, batches, f"{kind} {channels[0]}" if self.per_channel else kind)
-            task.fitted.networks.append((channels, weights_of(module.network)))
+        untrained = ((*self._lightning(task, group), self._name(group)) for group in groups)
+        weights = train_each(untrained, len(groups), processes_for(len(groups), self.trainer))
+        task.fitted.networks = list(zip(groups, weights, strict=True))
         return task.fitted
 
     def lightning(self, data: Split, number: int) -> "tuple[NetworkModule, NetworkData]":
@@ -117,6 +124,23 @@ class LinearThenLSTM(Model):
             return [[channel] for channel in channels]
         return [channels]
 
+    def _name(self, channels: list[str]) -> str:
+        kind = "Bi-LSTM" if self.bidirectional else "LSTM"
+        return f"{kind} {channels[0]}" if self.per_channel else kind
+
+    def _refuse_too_many(self, networks: int) -> None:
+        if networks <= self.max_networks:
+            return
+        cost = "days"
+        if self.trainer.max_batches:
+            steps = networks * self.trainer.epochs * self.trainer.max_batches
+            cost = f"about {math.ceil(steps / STEPS_PER_MINUTE):,} minutes"
+        raise UserError(
+            f"A network for each of {networks} channels can take {cost} on one core. Use "
+            "model=auto, or name fewer in dataset.channels. To train them all, set "
+            f"model.max_networks={networks}."
+        )
+
     def _task(self, data: Split) -> "_Task":
         layout = data.layout
         train = thin(data.train, layout, range(layout.factor if self.centred else 1))
@@ -126,6 +150,10 @@ class LinearThenLSTM(Model):
         if self.centred:
             for channel in layout.channels:
                 fitted.centred[channel] = Centred.fit(windows_of(train, channel, self.window))
+        if data.inputs == "all" and len(layout.channels + layout.full_rate) > 1:
+            for channel in layout.channels:
+                names = layout.others(channel)
+                fitted.others[channel] = OtherChannels.fit(train, channel, names, self.window)
         return _Task(data, fitted, train, thin(data.validation, layout))
 
     def _lightning(self, task: "_Task", channels: list[str]) -> "tuple[NetworkModule, NetworkData]":
@@ -151,7 +179,7 @@ class LinearThenLSTM(Model):
             test=test_batches,
         )
         module = CentredModule if self.centred else UpsamplingModule
-        return module(blueprint(StackedLSTM, **self.sizes), self.trainer), batches
+        return module(blueprint(StackedLSTM, **task.fitted.sizes), self.trainer), batches
 
 
 @dataclass
@@ -161,24 +189,37 @@ class FittedLSTM(Trained):
     spread: dict[str, float]
     networks: list[tuple[list[str], Weights]] = field(default_factory=list)  # with their channels
     centred: dict[str, Centred] = field(default_factory=dict)  # by channel, if the model is
+    others: dict[str, OtherChannels] = field(default_factory=dict)  # likewise, if it reads them
+
+    @property
+    def sizes(self) -> dict[str, Any]:
+        """The networks' arguments."""
+        return {
+            "units": self.model.units,
+            "layers": self.model.layers,
+            "dropout": self.model.dropout,
+            "bidirectional": self.model.bidirectional,
+            "gain": self.model.gain,
+            "inputs": 1 + max((len(other.spread) for other in self.others.values()), default=0),
+        }
 
     @cached_property
     def _ready(self) -> dict[str, StackedLSTM]:
         ready: dict[str, StackedLSTM] = {}
         for channels, weights in self.networks:
-            ready |= dict.fromkeys(channels, with_weights(StackedLSTM(**self.model.sizes), weights))
+            ready |= dict.fromkeys(channels, with_weights(StackedLSTM(**self.sizes), weights))
         return ready
 
     def fill(self, flight: SparseFlight) -> list[np.ndarray]:
         torch.set_num_threads(self.model.trainer.threads)
-        return [self._fill_packet(packet) for packet in flight.packets]
+        return [self._fill_packet(flight, packet) for packet in flight.packets]
+
+    def reads_other_channels(self) -> bool:
+        return bool(self.others)
 
     def examples(self, thinned: Thinned, channels: list[str]) -> tuple[Tensor, Tensor, Tensor]:
         """Scaled inputs, targets and weights, each (windows, steps)."""
-        parts = [
-            self._scaling(channel).examples(windows_of(thinned, channel, self.model.window))
-            for channel in channels
-        ]
+        parts = [self._examples(thinned, channel) for channel in channels]
         inputs, targets, weights = (torch.cat(part) for part in zip(*parts, strict=True))
         if len(inputs) == 0:
             raise UserError(
@@ -187,8 +228,18 @@ class FittedLSTM(Trained):
             )
         return inputs, targets, weights
 
+    def _examples(self, thinned: Thinned, channel: str) -> tuple[Tensor, Tensor, Tensor]:
+        scaling = self._scaling(channel)
+        seen = windows_of(thinned, channel, self.model.window)
+        inputs, targets, weights = scaling.examples(seen)
+        if self.others:
+            others = self.others[channel]
+            around = others_in(thinned, channel, others.names, self.model.window)
+            inputs = others.beside(inputs, around, scaling.size(seen.linear))
+        return inputs, targets, weights
+
     @torch.inference_mode()
-    def _fill_packet(self, packet: Packet) -> np.ndarray:
+    def _fill_packet(self, flight: SparseFlight, packet: Packet) -> np.ndarray:
         filled = packet.values.copy()
         for column, channel in enumerate(packet.channels):
             rows, counted = rows_of(packet, column, self.model.window)
@@ -196,7 +247,12 @@ class FittedLSTM(Trained):
                 continue
             scaling = self._scaling(channel)
             linear = packet.linear[rows, column]
-            parts = scaling.inputs(linear).split(WINDOWS_AT_ONCE)
+            inputs = scaling.inputs(linear)
+            if self.others:
+                others = self.others[channel]
+                around = others_around(flight, others.names, packet.time[rows])
+                inputs = others.beside(inputs, around, scaling.size(linear))
+            parts = inputs.split(WINDOWS_AT_ONCE)
             outputs = torch.cat([self._ready[channel](part) for part in parts])
             estimate = scaling.estimate(linear, outputs.double().numpy())
             unknown = counted & np.isnan(packet.values[rows, column])

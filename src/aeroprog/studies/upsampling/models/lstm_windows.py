@@ -1,6 +1,6 @@
 """What the LSTMs see: windows of one channel's linear fill, and how they are scaled."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,13 +9,13 @@ from torch import Tensor
 from aeroprog.studies.upsampling.models.batches import as_tensor, examples
 from aeroprog.studies.upsampling.problem.features import windows
 from aeroprog.studies.upsampling.problem.layout import PacketLayout
-from aeroprog.studies.upsampling.problem.sampling import Packet
+from aeroprog.studies.upsampling.problem.sampling import Packet, SparseFlight
 from aeroprog.studies.upsampling.problem.splits import Flights
 
 INPUT_GAIN = 4  # the first layer's orthogonal weights are small, so its input is made large
 TINY = 1e-30  # stands in for a size of zero
 
-Thinned = list[tuple[Packet, np.ndarray]]  # each packet with its truth, (rows, channels)
+Thinned = list[tuple[SparseFlight, list[np.ndarray]]]  # each flight with its packets' truths
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,40 +44,53 @@ class Standardised:
         inputs = (seen.linear - self.mean) / self.spread
         return examples(inputs, (seen.truth - self.mean) / self.spread)
 
+    def size(self, linear: np.ndarray) -> np.ndarray:
+        """Every window has the same scale."""
+        return np.ones((len(linear), 1))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Centred:
     """Ours: each window is centred and scaled, and the network gives the linear fill's error.
 
     A velocity is thousands of times that error, so a network that must give the whole signal
-    spends its training on copying its input.
+    spends its training on copying its input. The window's level is put back, compressed, since a
+    channel may behave otherwise at another level.
     """
 
     spread: float  # within a training window, as a root mean square
     error: float  # of the linear fill on the training windows, likewise
+    mean: float  # of all the training windows together
+    overall_spread: float
 
     @classmethod
     def fit(cls, seen: Windows) -> "Centred":
         spread = np.sqrt(seen.linear.var(axis=1).mean())
         errors = np.nan_to_num(seen.truth - seen.linear)[seen.hidden]
         error = np.sqrt(np.square(errors).sum() / max(len(errors), 1))
-        return cls(spread=max(float(spread), TINY), error=max(float(error), TINY))
+        return cls(
+            spread=max(float(spread), TINY),
+            error=max(float(error), TINY),
+            mean=float(seen.linear.mean()),
+            overall_spread=max(float(seen.linear.std()), TINY),
+        )
 
     def inputs(self, linear: np.ndarray) -> Tensor:
-        centred = linear - linear.mean(axis=1, keepdims=True)
-        return as_tensor(INPUT_GAIN * centred / (self._size(linear) * self.spread * np.sqrt(2)))
+        level = linear.mean(axis=1, keepdims=True)
+        shape = INPUT_GAIN * (linear - level) / (self.size(linear) * self.spread * np.sqrt(2))
+        return as_tensor(shape + np.arcsinh((level - self.mean) / self.overall_spread))
 
     def estimate(self, linear: np.ndarray, outputs: np.ndarray) -> np.ndarray:
-        return linear + outputs * self._size(linear) * self.error
+        return linear + outputs * self.size(linear) * self.error
 
     def examples(self, seen: Windows) -> tuple[Tensor, Tensor, Tensor]:
         """The weights undo each window's scale, so the loss is still the plain squared error."""
-        size = self._size(seen.linear)
+        size = self.size(seen.linear)
         errors = np.where(seen.hidden, seen.truth - seen.linear, np.nan)
         _, targets, known = examples(seen.linear, errors / (size * self.error))
         return self.inputs(seen.linear), targets, known * as_tensor(size**2)
 
-    def _size(self, linear: np.ndarray) -> np.ndarray:
+    def size(self, linear: np.ndarray) -> np.ndarray:
         """(windows, 1), and 1 for a typical one. Its floor keeps a quiet window's noise small."""
         return np.sqrt((1 + linear.var(axis=1, keepdims=True) / self.spread**2) / 2)
 
@@ -86,12 +99,15 @@ Scaling = Standardised | Centred
 
 
 def thin(flights: Flights, layout: PacketLayout, phases: Iterable[int] = (0,)) -> Thinned:
-    thinned: Thinned = []
-    for phase in phases:
-        for flight in flights.values():
-            sparse, truths = layout.thin(flight, phase)
-            thinned += zip(sparse.packets, truths, strict=True)
-    return thinned
+    return [layout.thin(flight, phase) for phase in phases for flight in flights.values()]
+
+
+def packets_of(thinned: Thinned, channel: str) -> Iterator[tuple[SparseFlight, Packet, np.ndarray]]:
+    """Each flight, with the packet that holds `channel` and that packet's truth."""
+    for flight, truths in thinned:
+        for packet, truth in zip(flight.packets, truths, strict=True):
+            if channel in packet.channels:
+                yield flight, packet, truth
 
 
 def rows_of(packet: Packet, column: int, length: int) -> tuple[np.ndarray, np.ndarray]:
@@ -106,11 +122,10 @@ def windows_of(thinned: Thinned, channel: str, length: int) -> Windows:
     linear = []
     truth = []
     hidden = []
-    for packet, true_values in thinned:
-        if channel in packet.channels:
-            column = packet.channels.index(channel)
-            rows, counted = rows_of(packet, column, length)
-            linear.append(packet.linear[rows, column])
-            truth.append(np.where(counted, true_values[rows, column], np.nan))
-            hidden.append(counted & np.isnan(packet.values[rows, column]))
+    for _, packet, true_values in packets_of(thinned, channel):
+        column = packet.channels.index(channel)
+        rows, counted = rows_of(packet, column, length)
+        linear.append(packet.linear[rows, column])
+        truth.append(np.where(counted, true_values[rows, column], np.nan))
+        hidden.append(counted & np.isnan(packet.values[rows, column]))
     return Windows(linear=np.vstack(linear), truth=np.vstack(truth), hidden=np.vstack(hidden))

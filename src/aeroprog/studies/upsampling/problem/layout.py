@@ -41,6 +41,15 @@ class PacketLayout:
         packets = [[name] for name in self.held]
         return replace(self, packets=packets, steps=[np.nan] * len(packets), full_rate=[], held=[])
 
+    def alone(self, channel: str) -> "PacketLayout":
+        """The layout of one channel, as if no other had been recorded."""
+        number = next(n for n, packet in enumerate(self.packets) if channel in packet)
+        return replace(self, packets=[[channel]], steps=[self.steps[number]], full_rate=[], held=[])
+
+    def others(self, channel: str) -> list[str]:
+        """The channels that can help to fill one."""
+        return [name for name in self.channels + self.full_rate if name != channel]
+
     def channel(self, name: str) -> Channel:
         return self.known.get(name, Channel(kind="continuous"))
 

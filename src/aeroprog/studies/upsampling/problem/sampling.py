@@ -1,7 +1,7 @@
 """Which samples are known and which are to be filled, for scoring and for new flights alike."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -34,6 +34,9 @@ class Packet:
         values = self.values[self.knots, column]
         present = ~np.isnan(values)
         return self.time[self.knots[present]], values[present]
+
+    def only(self, column: int) -> "Packet":
+        return replace(self, channels=[self.channels[column]], values=self.values[:, [column]])
 
     def stretches(self, column: int) -> Iterator[tuple[np.ndarray, np.ndarray, slice]]:
         """Known times, known values and the rows they span, for each run with no long gap."""

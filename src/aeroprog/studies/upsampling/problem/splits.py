@@ -40,6 +40,11 @@ class Split:
         """Whether consecutive pieces of one or two flights stand in for flights."""
         return len(self.records.flights) < MIN_FLIGHTS
 
+    @property
+    def inputs(self) -> str | None:
+        """`dataset.inputs`: whether no model, or every network, reads the other channels."""
+        return self.records.dataset.inputs
+
     def without_test(self) -> "Split":
         """With the test flights among the training ones, for the model that `predict` uses."""
         every = [*self.train.values(), *self.validation.values(), *self.test.values()]

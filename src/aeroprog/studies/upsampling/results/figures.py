@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Methods = Mapping[str, pd.DataFrame]
 MAX_PANELS = 12
 ZOOM_SAMPLES = 36
+OUTLIER_Z = 3
 _METHOD_COLOURS = [COLOURS[0], GREY, *COLOURS[1:6], COLOURS[7]]  # black is the truth
 
 
@@ -30,6 +31,51 @@ def distributions(flights: Iterable[pd.DataFrame], channels: Sequence[str]) -> "
         ax.set(title=channel, ylabel="samples")
         plain_log(ax.yaxis)
     return figure
+
+
+def contrast(flights: Mapping[str, pd.DataFrame], kurtosis: pd.Series) -> "Figure":
+    """The channels with the fewest and the most outliers, in the flight with the largest one."""
+    shown = list(dict.fromkeys([kurtosis.idxmin(), kurtosis.idxmax()]))
+    spans = pd.Series({name: _span(flight[shown[-1]]) for name, flight in flights.items()})
+    name = str(spans.idxmax())
+    figure, axes = panels("contrast", len(shown), columns=1, height=1.9, sharex=True)
+    for ax, channel in zip(axes, shown, strict=True):
+        ax.plot(_from_start(flights[name])[channel].dropna(), linewidth=0.8)
+        ax.set(title=f"{channel} (kurtosis {kurtosis[channel]:.3g})")
+    axes[-1].set_xlabel(f"seconds into {name}")
+    return figure
+
+
+def outliers(flights: Mapping[str, pd.DataFrame], control: str, channel: str) -> "Figure":
+    """A control above a channel and its outliers, in the flight where they move most alike."""
+    alike = {}
+    for name, flight in flights.items():
+        has_outliers = _is_outlier(flight[channel]).any()
+        likeness = flight[[control, channel]].corr().abs().fillna(0).iloc[0, 1]
+        alike[name] = (has_outliers, likeness)
+    name = max(alike, key=alike.__getitem__)
+    flight = _from_start(flights[name])
+    values = flight[channel].dropna()
+    figure, (upper, lower) = panels("outliers", 2, columns=1, height=1.9, sharex=True)
+    upper.plot(flight[control].dropna(), linewidth=0.8)
+    upper.set(title=control)
+    lower.plot(values, linewidth=0.8)
+    lower.plot(values[_is_outlier(values)], ".", color=COLOURS[1], markersize=3)
+    lower.set(title=f"{channel}, with z-scores beyond ±{OUTLIER_Z} marked")
+    lower.set_xlabel(f"seconds into {name}")
+    return figure
+
+
+def _span(values: pd.Series) -> float:
+    return values.max() - values.min()
+
+
+def _is_outlier(values: pd.Series) -> pd.Series:
+    return (values - values.mean()).abs() > OUTLIER_Z * values.std()
+
+
+def _from_start(flight: pd.DataFrame) -> pd.DataFrame:
+    return flight.set_axis(flight.index - flight.index[0])
 
 
 def zoom(methods: Methods) -> "Figure":

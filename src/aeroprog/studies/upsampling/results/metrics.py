@@ -29,20 +29,23 @@ def _scores(rows: pd.DataFrame) -> dict[str, float]:
     truth = rows.truth.to_numpy()
     estimate = rows.estimate.to_numpy()
     error = (estimate - truth) ** 2
-    linear_error = (rows.linear.to_numpy() - truth) ** 2
-    if not _is_interpolated(rows):
-        linear_error[:] = 0
+    linear = rows.linear.to_numpy() if _is_interpolated(rows) else truth
+    linear_error = (linear - truth) ** 2
     noise = ROUNDING**2 * np.mean(truth**2)
     # Peaks are the samples furthest from their own flight's median.
     height = np.abs(truth - rows.groupby("flight").truth.transform("median").to_numpy())
     peaks = height >= np.quantile(height, 1 - PEAK_SHARE)
     percentages = sape(truth, estimate)
+    linear_percentage = sape(truth, linear).mean()
     low, median, high = np.percentile(percentages, [25, 50, 75])
+    unexplained = _ratio(error.mean(), truth.var(), noise)
     return {
         "mse_vs_linear": _ratio(error.mean(), linear_error.mean(), noise),
-        "r2": 1 - _ratio(error.mean(), truth.var(), noise),
+        "r2": 1 - unexplained,
+        "unexplained": unexplained,  # tells an R² of 0.9999 from one of 0.99999
         "rmse": np.sqrt(error.mean()),
         "sape_mean": percentages.mean(),
+        "sape_vs_linear": _ratio(percentages.mean(), linear_percentage, 100 * ROUNDING),
         "sape_median": median,
         "sape_iqr": high - low,
         "peak_rmse": np.sqrt(error[peaks].mean()),
@@ -94,17 +97,27 @@ def metrics(predictions: pd.DataFrame) -> dict[str, float]:
     scores = channel_scores(predictions)
     moving_rows = predictions[predictions.kind.isin(MOVING)]
     moving = scores.loc[moving_rows.channel.unique()]
-    difficulty = pd.DataFrame({"roughness": _roughness(moving_rows), "error": -moving.r2})
+    difficulty = pd.DataFrame({"roughness": _roughness(moving_rows), "error": moving.unexplained})
     overall = {
         "mse_vs_linear": geometric_mean(moving.mse_vs_linear),
         "worst_mse_vs_linear": moving.mse_vs_linear.max(),
         "peak_mse_vs_linear": geometric_mean(moving.peak_mse_vs_linear),
         "r2": moving.r2.mean(),
         "sape_mean": moving.sape_mean.mean(),
+        "sape_vs_linear": geometric_mean(moving.sape_vs_linear),
         "roughness_vs_error": difficulty.corr("spearman").roughness["error"],
+        "roughness_slope": _log_slope(difficulty),
     }
     each = {f"{score}/{name}": value for score in scores for name, value in scores[score].items()}
     return overall | each
+
+
+def _log_slope(difficulty: pd.DataFrame) -> float:
+    """The power of roughness with which the error grows. A rank correlation soon stops at 1."""
+    logs = np.log(difficulty[(difficulty > 0).all(axis=1)])
+    if logs.roughness.nunique() < 2:
+        return np.nan
+    return logs.error.cov(logs.roughness) / logs.roughness.var()
 
 
 def _roughness(predictions: pd.DataFrame) -> pd.Series:

@@ -50,12 +50,21 @@ def sections(
         Section("Scores by channel", task, table, text, figures.scores_by_channel(scores)),
         *_held(predictions),
         *details(methods),
-        Section(
-            "The channels in the training flights",
-            channel_statistics(data.train.values(), channels),
-            figures.distributions(data.train.values(), channels),
-        ),
+        _training_flights(data),
     ]
+
+
+def _training_flights(data: Split) -> Section:
+    """The paper's Tables 1 and 3, and its Figures 1 to 3."""
+    layout = data.layout
+    statistics = channel_statistics(data.train.values(), layout.channels)
+    drawn = [figures.distributions(data.train.values(), layout.channels)]
+    kurtosis = statistics.set_index("channel")["kurtosis"].dropna()
+    if len(kurtosis):
+        drawn.append(figures.contrast(data.train, kurtosis))
+    if layout.full_rate:
+        drawn.append(figures.outliers(data.train, layout.full_rate[0], layout.channels[0]))
+    return Section("The channels in the training flights", statistics, *drawn)
 
 
 def worse_than_linear(predictions: pd.DataFrame) -> list[str]:
