@@ -202,7 +202,6 @@ claims:
   - &ours_overall
     <<: *ours
     says: On the paper's inputs, our model beats the Bi-LSTM over all six channels
-    data: []
     full_only: [sim_sorties, launches, nanobench]
     run: dataset.inputs=paper
     metric: test/mse_vs_linear
