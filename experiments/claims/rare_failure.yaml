@@ -149,7 +149,7 @@ claims:
     published: 0.000639 on 4000HA against 0.00011 on 4000KS, which are misses among all legs
     data: [sim_a330]
     # The paper's two shares lie too close to tell apart, so these are the ends of its range.
-    run: dataset.shares.4000HA=0.0064 dataset.shares.4000KS=0.0028 dataset.components=[4000KS,4000HA]
+    run: "dataset.shares={4000KS:.0028,4000HA:.0064} dataset.components=[4000KS,4000HA]"
     metric: test/by_component/4000HA/missed_share
     margin: 0.0005
     against: [{metric: test/by_component/4000KS/missed_share}]
