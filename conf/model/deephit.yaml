@@ -7,7 +7,7 @@ bins: 50
 knots: 8  # ours: logits are interpolated between this many times; null frees every bin
 dropout: 0.0
 schedules:
-  default: {epochs: 5, batch_size: 512, learning_rate: 0.02, one_cycle: true}
+  default: {epochs: 3, batch_size: 512, learning_rate: 0.02, one_cycle: true}
   paper:
     epochs: 200
     batch_size: 128

@@ -68,14 +68,21 @@ def sub_network(inputs: int, width: int, dropout: float) -> nn.Sequential:
     """Two dense layers, each with batch norm before its tanh (Section 4.1)."""
     return nn.Sequential(
         nn.Linear(inputs, width),
-        nn.BatchNorm1d(width),
+        _offset_norm(width),
         nn.Tanh(),
         nn.Dropout(dropout),
         nn.Linear(width, width),
-        nn.BatchNorm1d(width),
+        _offset_norm(width),
         nn.Tanh(),
         nn.Dropout(dropout),
     )
+
+
+def _offset_norm(width: int) -> nn.BatchNorm1d:
+    """Without offsets the network starts as an odd function, and is slow to learn a U shape."""
+    layer = nn.BatchNorm1d(width)
+    nn.init.uniform_(layer.bias, -1, 1)
+    return layer
 
 
 def _zero_linear(inputs: int, outputs: int) -> nn.Linear:

@@ -14,8 +14,8 @@ import torch
 from pydantic import Field, NonNegativeFloat
 from torch import Tensor
 
-# The ranking term compares every pair, so a large batch is ranked on this many of its rows.
-RANKED_ROWS = 256
+# The ranking term compares every pair, so a batch is ranked on as many rows as the paper's has.
+RANKED_ROWS = 128
 
 
 @dataclass(kw_only=True, frozen=True)
