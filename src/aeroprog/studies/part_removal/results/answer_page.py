@@ -120,8 +120,8 @@ def riskiest_parts(parts: pd.DataFrame, task: RemovalTask) -> Section:
     risks = {
         f"within {in_words(name)}": rows[f"risk_{name}"].map(percent) for name in task.horizons
     }
-    table = rows[["part_number", "serial", "asset", "installed"]].assign(
-        **{age: rows[age].round().astype(int)}, **risks
+    table = rows[["part_number", "serial", "asset"]].assign(
+        **risks, installed=rows["installed"], **{age: rows[age].round().astype(int)}
     )
     return Section("Parts most likely to come off", "part_risks.csv has every part.", table)
 

@@ -32,11 +32,11 @@ def plan_section(plan: pd.DataFrame, horizon: str, policy: Policy) -> Section:
     table = pd.DataFrame(
         {
             "part number": rows["part_number"],
-            "installed": rows["installed"],
-            "last year": rows["last_year"],
+            "spares to own": rows["stock"],
             "expected": rows["expected"].map(rounded_count),
             "90% range": rows["low"].map("{:,}".format) + "–" + rows["high"].map("{:,}".format),
-            "spares to own": rows["stock"],
+            "last year": rows["last_year"],
+            "installed": rows["installed"],
         }
     )
     repairs = f"a repair takes {policy.turnaround_days:g} days"
