@@ -8,4 +8,4 @@ windows: [1, 3, 6, 12, 24]
 hidden: [32, 32]
 bins: 16  # for each age and attribute
 schedules:
-  default: {epochs: 8, learning_rate: 0.02, weight_decay: 0.5}
+  default: {epochs: 12, learning_rate: 0.02, weight_decay: 0.5}

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 CURVE = "autoencoder"  # the name of its loss curve
 WHITENING_ROWS = 20_000
+MAX_WEIGHT_DECAY = 0.1  # much more erases the rare messages from the code
 
 
 class StepAutoencoder(nn.Module):
@@ -163,8 +164,7 @@ def autoencoder_lightning(
         test=lambda: training.Batches(squashed(counts[test]), size=4096),
     )
     torch.manual_seed(seed)
-    # Weight decay would shrink the code's weights for rare messages, which matter most.
-    schedule = replace(schedule, weight_decay=0.0)
+    schedule = replace(schedule, weight_decay=min(schedule.weight_decay, MAX_WEIGHT_DECAY))
     module = AutoencoderModule(
         blueprint(StepAutoencoder, sizes=[counts.shape[1], *sizes]), schedule
     )
