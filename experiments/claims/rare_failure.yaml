@@ -23,7 +23,7 @@ data:
     run: +experiment=ae_cnn_bgru_a330 dataset.inputs=paper
     about: >-
       a simulated fleet of the paper's size. A quarter of its failures come without warning,
-      and its ceiling is an AP of about 0.45.
+      and its ceiling is an AP of about 0.455.
     events: test/removals
     seeds: [4, 8]
     full_seeds: [8, 16, 32]
@@ -60,12 +60,12 @@ data:
     about: >-
       10,000 generated points, standing in for the paper's undescribed series. Is a sequence's
       running sum past a limit? Reading forward is enough to know.
-    seeds: [8, 16]
+    seeds: [6, 12]
     full_seeds: [8, 16, 32]
   above_median:
     run: dataset=toy_sequence dataset.task=above_median model=bgru loss=ce trainer.epochs=30
     about: the same points, with a harder question. Is a value above its sequence's median?
-    seeds: [8, 16]
+    seeds: [6, 12]
     full_seeds: [8, 16, 32]
 claims:
   - says: AE-CNN-BGRU tells failures from healthy legs better than AE-BGRU
@@ -157,7 +157,7 @@ claims:
   - says: A network for each component beats the multi-class one
     kind: our question
     where: Section 4, which names both forms
-    data: [sim_a330, azure_pdm]
+    data: [sim_a330]
     full_only: [azure_pdm]
     metric: test/ap
     against: [{run: model.multiclass=true}]
@@ -213,9 +213,9 @@ comparisons:
     data: [sim_a330, azure_pdm]
     jobs: ["model=message_count,message_boosting,gru,ae_bgru,ae_cnn_bgru,precursor_net"]
     metrics: [test/ap, test/auc, test/precision, test/recall]
-  - title: the models on a real log, with and without part ages
+  - title: the models on a real log
     data: [lanl_failures]
-    jobs: ["model=message_boosting,ae_cnn_bgru,precursor_net dataset.inputs=paper,all"]
+    jobs: ["model=message_boosting,ae_bgru,ae_cnn_bgru,precursor_net", dataset.inputs=all]
     metrics: [test/ap, test/auc]
   - title: the protocols, with and without signal
     text: With signal 0 there is nothing to predict, so an AUC above 0.5 comes from the protocol.
