@@ -18,7 +18,7 @@ from aeroprog.studies.health_stage.datasets.own_series import OwnSeries
 from aeroprog.studies.health_stage.datasets.simulator import SimulatedFleet
 from aeroprog.studies.health_stage.problem.features import FeatureSettings
 
-SEEDS = range(4)
+SEEDS = range(3)
 JOB = ["+experiment=multiclass_gru_b737", "model=life_mixture", "model.spans=[1,5,20]"]
 
 

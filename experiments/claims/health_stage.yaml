@@ -3,122 +3,244 @@ title: Health stages
 citation: >-
   Baptista and Prendinger, "Aircraft Engine Bleed Valve Prognostics Using Multiclass Gated Recurrent
   Unit", Aerospace 10(4), 354, 2023, doi:10.3390/aerospace10040354.
-seeds: 5
+summary: >-
+  A GRU, tuned by a genetic search, places a B737's bleed-air system in one of seven stages of
+  remaining life. Its macro and micro AUC both exceed 0.5, and it is most accurate at the end of
+  life. The paper also argues for its steps: left minus right, monotone trends, feature selection,
+  and several classes in place of two.
+margins:
+  test/: 0.02  # every metric here is an AUC, an average precision or a sensitivity
+control: {data: sim_b737_noise}
+
+# The GRU's settings under `names` come from one search per data set, on validation data:
+#
+#   python run.py +sweep=ga_search sweep.population=5 sweep.generations=3 \
+#     sweep.random_search=false dataset.inputs=paper seed=0 ...
+#
+#   sim_b737:   ... dataset.flights=60000 dataset.features.acd_every=5 sweep.epoch_scale=0.012
+#   cmapss:     ... +experiment=multiclass_gru_cmapss sweep.epoch_scale=0.03
+#   hust_cells: ... +experiment=multiclass_gru_hust sweep.epoch_scale=0.03
+#
+# On sim_b737 two trials tied (0.5422 and 0.5425), and we took the smaller network. On cmapss the
+# default settings validate better than the search's best (0.895), and so are used in its place.
+# The GRU's variants share its settings. Boosting and the life mixture had no search, and keep their
+# defaults. `last_stage` is average precision where the last stage's AUC is saturated.
 data:
   sim_b737:
-    run: +experiment=multiclass_gru_b737
-    about: a simulated fleet of 40 aircraft, thinned to a fifth of the paper's flights.
+    run: >-
+      +experiment=multiclass_gru_b737 dataset.inputs=paper dataset.years=10 dataset.flights=100000
+      dataset.test_share=0.58 dataset.features.acd_every=5
+    about: >-
+      A simulated fleet of the paper's size, with 40 aircraft and 10,000 flights a year. It trains
+      on 4.2 years, and flies 5.8 more for the test. Told the hidden wear, a model reaches a macro
+      AUC of about 0.67, which is the ceiling.
     events: test/removals
+    seeds: [5, 10]
+    full_seeds: [10, 20, 40]
+    names: &b737
+      window: "31"
+      neurons: "56"
+      batch: "30"
+      epochs: "5"
+      rate: "0.0103589"
+      last_stage: last_stage_auc
+  sim_b737_noise:
+    run: +experiment=multiclass_gru_b737 dataset.inputs=paper dataset.signal=0
+    about: A simulated fleet of 12,000 flights with no wear, and so nothing to predict.
+    seeds: [4]
+    names: *b737
   cmapss:
-    run: +experiment=multiclass_gru_cmapss
-    about: NASA's C-MAPSS turbofans (FD001), which are simulated.
+    run: +experiment=multiclass_gru_cmapss dataset.inputs=paper
+    about: NASA's C-MAPSS turbofans (FD001), which are simulated, in stages of 20 cycles.
     events: test/removals
+    seeds: [4, 8]
+    names:
+      window: "25"
+      neurons: "100"
+      batch: "16"
+      epochs: "12"
+      rate: "0.01"
+      last_stage: ap/stage_6
+  hust_cells:
+    run: +experiment=multiclass_gru_hust dataset.inputs=paper
+    about: >-
+      77 lithium cells (Ma et al., 2022; features by Wang et al., 2024), in stages of 200 cycles.
+      Their capacity is an indicator, which makes the task easy.
+    real: true
+    events: test/removals
+    seeds: [4]
+    full_seeds: [8]
+    names:
+      window: "31"
+      neurons: "55"
+      batch: "34"
+      epochs: "15"
+      rate: "0.0103589"
+      last_stage: ap/stage_6
+
 claims:
-  - says: The GRU's macro AUC exceeds 0.5
+  - says: The GRU's macro AUC is above 0.5
     kind: measured
     where: Sections 5.1 and 5.3
     published: "0.52"
-    data: [sim_b737, cmapss]
+    data: &everywhere [sim_b737, cmapss, hust_cells]
+    run: &tuned >-
+      model.window={window} model.hidden_size={neurons} trainer.batch_size={batch}
+      trainer.epochs={epochs} trainer.learning_rate={rate}
     metric: test/macro_auc
     against: [{value: 0.5}]
-  - says: The GRU's micro AUC exceeds 0.5
+  - says: The GRU's micro AUC is above 0.5
     kind: measured
     where: Sections 5.1 and 5.3
     published: "0.72"
-    data: [sim_b737, cmapss]
+    data: *everywhere
+    run: *tuned
     metric: test/micro_auc
     against: [{value: 0.5}]
-  - says: The GRU's micro AUC exceeds that of always predicting the class frequencies
+  - says: The GRU's micro AUC is above that of always predicting the class frequencies
     kind: our question
-    data: [sim_b737, cmapss]
+    data: *everywhere
     metric: test/micro_auc
+    winner: {run: *tuned}
     against: [{run: model=class_frequencies}]
-  - says: "Accuracy rises toward the end of life: stage 6 is recognised more often than 3 to 5"
+  - says: "Accuracy falls away from the end of life: stage 6 is recognised more often than 5, 4 or 3"
     kind: measured
     where: Section 5.2
     published: over 55% correct in stage 6, then 20.9%, 18.3% and 14.2%
-    data: [sim_b737, cmapss]
+    data: *everywhere
+    run: *tuned
     metric: test/sensitivity/stage_6
     against:
       - {metric: test/sensitivity/stage_5}
       - {metric: test/sensitivity/stage_4}
       - {metric: test/sensitivity/stage_3}
+    built_in:
+      sim_b737: the simulator's wear starts late, and grows with the square of time
+  - says: "The last stage is the easiest to predict: it is recognised more often than stage 0"
+    kind: asserted
+    where: Section 5.2
+    data: [sim_b737]
+    run: *tuned
+    metric: test/sensitivity/stage_6
+    against: [{metric: test/sensitivity/stage_0}]
   - says: Left-minus-right differencing helps
     kind: asserted
     where: Section 4.2
     data: [sim_b737]
+    seeds: [3]
+    run: *tuned
     metric: test/macro_auc
     against: [{run: dataset.features.difference=false}]
+    built_in:
+      sim_b737: the simulator gives both sides the same weather, which the difference removes
   - says: ACD helps, when it is fitted to the past only
     kind: asserted
     where: Section 4.2
-    data: [sim_b737, cmapss]
+    data: *everywhere
+    run: *tuned
     metric: test/macro_auc
     winner: {run: dataset.features.acd=true}
     against: [{run: dataset.features.acd=false}]
   - says: Random-forest feature selection helps
     kind: asserted
     where: Section 4.2
-    data: [sim_b737, cmapss]
+    data: *everywhere
+    run: *tuned
     metric: test/macro_auc
     winner: {run: dataset.features.select=8}
     against: [{run: dataset.features.select=null}]
-  - says: Multiclass beats binary, at telling the last stage from the rest
+  - says: Multiclass is preferable to binary, at telling the last stage from the rest
     kind: asserted
     where: Section 2.5
-    data: [sim_b737, cmapss]
-    metric: test/last_stage_auc
+    data: *everywhere
+    run: *tuned
+    metric: test/{last_stage}
     against: [{run: model=binary_gru}]
-  - says: The genetic algorithm beats random search at equal budget
+  - says: The genetic algorithm finds better settings than random search at equal budget
     kind: our question
-    untestable: it compares whole searches; the report of +sweep=ga_search shows one such pair
+    data: [cmapss]
+    seeds: [5, 10]
+    # Short trials, so that there can be several pairs of searches.
+    run: model.layers=1 trainer.max_batches=100
+    sweep: {name: ga_search, settings: {population: 6, generations: 4, epoch_scale: 0.006}}
+    metric: test/genetic
+    against: [{metric: test/random}]
   - says: The GRU beats gradient boosting
     kind: our question
-    data: [sim_b737, cmapss]
+    data: *everywhere
     metric: test/macro_auc
+    winner: {run: *tuned}
     against: [{run: model=stage_boosting}]
   - says: Our life mixture beats the GRU
     kind: our question
-    data: [sim_b737, cmapss]
+    data: *everywhere
     metric: test/macro_auc
     winner: {run: model=life_mixture}
-    against: [{run: model=multiclass_gru}]
+    against: [{run: *tuned}]
   - says: Our life mixture beats gradient boosting
     kind: our question
-    data: [sim_b737, cmapss]
+    data: *everywhere
     metric: test/macro_auc
     winner: {run: model=life_mixture}
     against: [{run: model=stage_boosting}]
+  - says: Our two extra inputs, age and starting level, help the GRU
+    kind: our question
+    data: [cmapss, hust_cells]
+    run: *tuned
+    metric: test/macro_auc
+    winner: {run: dataset.inputs=all}
+    against: [{run: dataset.inputs=paper}]
+
 comparisons:
   - title: the models
-    data: [sim_b737, cmapss]
-    jobs: ["model=class_frequencies,stage_boosting,multiclass_gru,life_mixture"]
-    metrics: [test/macro_auc, test/micro_auc, test/last_stage_auc, test/rmse_all_readings]
+    text: >-
+      Every model reads the paper's inputs. The GRU is tuned by the genetic search, and the others
+      keep their defaults.
+    data: *everywhere
+    jobs: ["model=class_frequencies,stage_boosting,life_mixture", *tuned]
+    metrics: [test/macro_auc, test/micro_auc, test/auc/stage_0, test/ap/stage_6]
+    published:
+      - {model: GRU, macro AUC: 0.52, micro AUC: 0.72, stage 0 AUC: 0.34, stage 6 AP: 0.51}
+  - title: "Table 3: the genetic search"
+    text: >-
+      The paper gives its ranges, and not what it chose. We searched once per data set, with fewer
+      epochs and 20 times the rate. On C-MAPSS our default settings validated better than the
+      search's best, and are used. The scores are from fresh seeds.
+    data: *everywhere
+    jobs: [*tuned]
+    summary: aeroprog.studies.health_stage.results.paper.Table3
+    published:
+      - window: 1 to 100
+        neurons: 50 to 150
+        batch size: 1 to 50
+        epochs: 10 to 500
+        learning rate: 0.0001 to 0.001
+  - title: "Figure 13: how often each stage is recognised"
+    data: *everywhere
+    jobs: [*tuned]
+    summary: aeroprog.studies.health_stage.results.paper.Recognised
+    published:
+      - {stage 6: over 55%, stage 5: 20.9%, stage 4: 18.3%, stage 3: 14.2%}
   - title: the protocols, with and without signal
     text: >-
-      With signal 0 there is nothing to predict, so a macro or last-stage AUC above 0.5 comes from
-      the protocol.
-    data: [sim_b737]
-    jobs: ["protocol=forecast,paper dataset.signal=1.0,0.0"]
+      Fleets of 12,000 flights. With signal 0 there is nothing to predict, so a macro or last-stage
+      AUC above 0.5 comes from the protocol.
+    data: [sim_b737_noise]
+    jobs:
+      - >-
+        protocol=forecast,paper dataset.signal=1,0 model.window={window}
+        model.hidden_size={neurons} trainer.batch_size={batch} trainer.epochs={epochs}
+        trainer.learning_rate={rate}
     metrics: [test/macro_auc, test/micro_auc, test/last_stage_auc]
+
 redrawn:
   - data: sim_b737
+    run: *tuned
     figures:
       weibull: time to removal, after Figure 2
+      flight_signals: a flight's phases and its sensors, after Figure 5
       flight_regimes: a flight's regimes, after Figure 7
       indicators: indicators and maintenance, after Figures 8 to 10
       confusion_matrix: the confusion matrix, after Figure 13
       roc_and_precision_recall: ROC and precision-recall curves, after Figures 14 and 15
       risk_plots: risk plots, after Figure 16
-deviations:
-  - The data is simulated or public. The default fleet has 12,000 flights; dataset.flights=60000 gives the paper's number.
-  - The paper's text counts eleven regimes and its Table 1 lists ten. We use the ten, with our own rules on the discretes.
-  - The change-point detector reads 15-second means of altitude and its rate. The paper also gives it the sensors.
-  - Indicators are means per regime. The paper also merges regimes into three phases and uses other summary functions, which it does not name.
-  - Under protocol=forecast, ACD is refitted at each reading to the last 50. The paper fits it to whole intervals between failures, which protocol=paper does.
-  - Under protocol=forecast the GRU also reads each unit's age and starting level. dataset.features.life_context=false leaves them out.
-  - On C-MAPSS, stages are 20 cycles, and ACD and selection are off by default.
-  - Censored lives count through the probability of the stages still possible. The paper does not say how it treats them.
-  - The paper gives no split. Ours tests on the last 30% of the period, and validates on held-out aircraft.
-  - Training windows are shuffled, and each starts from the state in which its predecessor last ended. Prediction runs whole lives.
-  - The paper gives ranges for its settings, but not the chosen values. The default schedule is shorter and has a higher learning rate than those ranges.

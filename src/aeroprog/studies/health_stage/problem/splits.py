@@ -44,16 +44,16 @@ class Units:
             raise UserError(records.stop)
         readings = records.tables["readings"].assign(side="")
         indicators = records.tables["indicators"]
-        if records.paired:
-            indicators = self._from_pairs(indicators)
-        if records.paired and self.by_side:
-            readings = pd.concat([readings.assign(side=side) for side in SIDES], ignore_index=True)
         actions = self.actions(records)
         if before is not None:
             known = readings["time"] < before
             readings = readings[known]
             indicators = indicators[known]
             actions = actions[actions["time"] < before]
+        if records.paired:
+            indicators = self._from_pairs(indicators)
+        if records.paired and self.by_side:
+            readings = pd.concat([readings.assign(side=side) for side in SIDES], ignore_index=True)
         return cut_into_lives(readings, indicators, actions, before or records.end, stages.length)
 
     def _from_pairs(self, indicators: pd.DataFrame) -> pd.DataFrame:
@@ -100,21 +100,23 @@ def split(records: StageRecords, stages: Stages) -> Split:
         past = lives.select(~tested)
     else:
         tested = lives.rows["time"] >= test_start
+    involved = tested.groupby(failure_intervals(lives.rows)).transform("any")
+    history = lives.select(involved)
+    del lives  # on a large fleet, the peak of memory would be in the next line
+    if test_start is not None:
         past = units.lives(records, stages, before=test_start)
     hindsight = hindsight_indicators(past, records.trusted)
     past = past.without(hindsight)
-    lives = lives.without(hindsight)
 
     assets = past.rows["asset"].unique()
     held_out = past.rows["asset"].isin(assets[::-VALIDATE_EVERY])
-    involved = tested.groupby(failure_intervals(lives.rows)).transform("any")
     return Split(
         records=records,
         stages=stages,
         units=units,
         train=past.select(~held_out),
         validation=past.select(held_out),
-        history=lives.select(involved),
+        history=history.without(hindsight),
         is_test=tested[involved].to_numpy(),
         test_start=test_start,
         hindsight=hindsight,

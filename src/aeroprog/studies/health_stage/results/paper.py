@@ -7,8 +7,9 @@ import pandas as pd
 from aeroprog.core.outcome import Outcome
 from aeroprog.core.sweep import Summary, Sweep
 from aeroprog.evaluation.intervals import over_seeds
-from aeroprog.reporting.page import Section
+from aeroprog.reporting.page import Section, percent
 
+SENSITIVITY = "test/sensitivity/stage_"
 SEARCHED = {
     "window": "model.window",
     "neurons": "model.hidden_size",
@@ -35,3 +36,17 @@ class Table3(Sweep):
         columns = ["data", *SEARCHED, "seeds", "validation macro AUC", "test macro AUC"]
         table = pd.DataFrame(rows, columns=columns)
         return Summary(table, [Section("The searched settings", table)])
+
+
+@dataclass(kw_only=True)
+class Recognised(Sweep):
+    """The diagonal of the confusion matrix: each stage's sensitivity, from the last stage back."""
+
+    def summarise(self, outcomes: list[Outcome]) -> Summary:
+        scores = pd.DataFrame([outcome.metrics for outcome in outcomes])
+        data = pd.Series([outcome.job.choices["dataset"] for outcome in outcomes], name="data")
+        means = scores.filter(like=SENSITIVITY).groupby(data, sort=False).mean()
+        stages = sorted((int(name.removeprefix(SENSITIVITY)) for name in means), reverse=True)
+        shares = {f"stage {k}": means[f"{SENSITIVITY}{k}"].map(percent) for k in stages}
+        table = pd.DataFrame(shares).reset_index()
+        return Summary(table, [Section("Each stage's sensitivity", table)])
