@@ -16,7 +16,7 @@ data:
   sim_mro:
     run: +experiment=latent_forest_mro dataset.backtest=false
     about: >-
-      a simulated fleet of the paper's size. Its hidden truth gives a forecast an AUC of CEIL at
+      a simulated fleet of the paper's size. Its hidden truth gives a forecast an AUC of 0.71 at
       best (scripts/ceiling_part_removal.py).
     events: test/removals
     seeds: [4, 8]

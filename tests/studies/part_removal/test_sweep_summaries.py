@@ -34,7 +34,7 @@ def test_the_latent_sweep_ends_with_its_finding(outcomes):
     finding = LatentDimSweep(title="").summarise(outcomes).finding
     gap = outcomes[0].metrics["test/auc"] - outcomes[2].metrics["test/auc"]
     assert finding.startswith("The best latent size is 4")
-    assert finding.endswith(f"cannot tell it from no encoder ({gap:+.3f}).")
+    assert finding.endswith(f"cannot be told from no encoder ({gap:+.3f}).")
 
 
 def test_the_papers_figures_rest_on_each_part_numbers_scores(outcomes):

@@ -167,7 +167,7 @@ def _gap_in_words(gap: Interval, rival: str) -> str:
         return f"it beats {rival} ({gap:+.3f})"
     if gap.high < 0:
         return f"it loses to {rival} ({gap:+.3f})"
-    return f"these seeds cannot tell it from {rival} ({gap:+.3f})"
+    return f"it cannot be told from {rival} ({gap:+.3f})"
 
 
 def _intervals(
