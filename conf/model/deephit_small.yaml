@@ -5,4 +5,4 @@ reads: [threshold, horizon, protocol, loss, trainer]
 knots: 4
 dropout: 0.3
 schedules:
-  default: {epochs: 20, batch_size: 256}
+  default: {epochs: 60, batch_size: 256}
