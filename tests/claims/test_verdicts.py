@@ -41,7 +41,7 @@ def test_the_jackknife_of_a_mean_is_its_standard_error():
         (look(CLEAR / 10), TIED),
         (look(np.zeros(3)), TIED),
         (look(CLEAR - 0.1), INCONCLUSIVE),
-        (look(CLEAR[:1]), INCONCLUSIVE),
+        (look(CLEAR[:2]), INCONCLUSIVE),
         (look(CLEAR, events=9), INCONCLUSIVE),
         (look(CLEAR, -CLEAR), FAILS),
         (look(CLEAR, CLEAR / 100), TIED),
@@ -63,11 +63,11 @@ def test_an_open_verdict_says_what_it_lacks():
     assert not lucky.more_seeds_can_help(0.05)
 
 
-def procedure(rng, effects, rivals, luck):
+def procedure(rng, effects, rivals, luck, looks=(4, 8, 16)):
     """The verdicts on known effects. `luck` is the standard error of a shared test set."""
     gains = rng.normal(size=(len(effects), rivals, 16)) + np.reshape(effects, (-1, 1, 1))
     by_group = rng.normal(0, luck * GROUPS**0.5, (len(effects), rivals, GROUPS))
-    family = [Series([4, 8, 16]) for _ in effects]
+    family = [Series(looks) for _ in effects]
 
     def contest(place, rival):
         seen = gains[place, rival, : family[place].next_seeds]
@@ -87,18 +87,21 @@ def is_wrong(verdict, effect):
     return wrong.get(verdict.word, False)
 
 
-@pytest.mark.parametrize(("rivals", "luck"), [(1, 0), (3, 0), (1, 1)])
-def test_at_most_one_decided_verdict_in_twenty_is_wrong(rivals, luck):
+@pytest.mark.parametrize(
+    ("rivals", "luck", "looks"),
+    [(1, 0, [4, 8, 16]), (3, 0, [4, 8, 16]), (1, 1, [4, 8, 16]), (1, 0.3, [3])],
+)
+def test_at_most_one_decided_verdict_in_twenty_is_wrong(rivals, luck, looks):
     rng = np.random.default_rng(0)
     effects = [0, 0, 0, MARGIN, -MARGIN, 0.1, -0.1, 5, 5, -5]  # most lie where errors are likeliest
     shares = []
     wrong = Counter()
     trials = 200
     for _ in range(trials):
-        verdicts = procedure(rng, effects, rivals, luck)
+        verdicts = procedure(rng, effects, rivals, luck, looks)
         errors = [place for place, each in enumerate(verdicts) if is_wrong(each, effects[place])]
         wrong.update(errors)
-        shares.append(len(errors) / sum(verdict.is_decided for verdict in verdicts))
+        shares.append(len(errors) / max(1, sum(verdict.is_decided for verdict in verdicts)))
     assert np.mean(shares) <= 0.05
     assert max(wrong.values()) <= 0.05 * trials
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from aeroprog.claims.evidence import Evidence
-from aeroprog.claims.verdicts import FAILS, HOLDS, Verdict
+from aeroprog.claims.verdicts import FAILS, HOLDS, TIED, Verdict
 from aeroprog.core.job import Job
 
 LONGER = 3
@@ -23,6 +23,7 @@ class LongerRun:
     side: int
     winner: int
     overrides: str
+    after_tie: bool
 
     @property
     def jobs(self) -> list[Job]:
@@ -40,6 +41,8 @@ class LongerRun:
         sign = 1 if higher_is_better else -1
         gain = sign * (longer.validation_score - before)
         material = MOST_GAIN if higher_is_better else MOST_ERROR_SHARE * before
+        if self.after_tie:  # with no lead to close, one seed's noise would often pass the limit
+            material *= 2
         leads = [
             sign * (won.validation_score - before) for won in evidence.outcomes(self.winner, 1)
         ]
@@ -47,12 +50,12 @@ class LongerRun:
 
 
 def longer_runs(evidence: Evidence, verdict: Verdict) -> list[LongerRun]:
-    """One for each network that lost to another fit, on a schedule that is not the paper's."""
+    """One for each network that lost to another fit, or only tied where it should have won."""
     if evidence.claim.sweep:
         return []
     if verdict.word == HOLDS:
         losses = [(side, 0) for side in range(1, len(evidence.sides))]
-    elif verdict.word == FAILS:
+    elif verdict.word in (FAILS, TIED):
         losses = [(0, verdict.rival + 1)]
     else:
         return []
@@ -63,7 +66,8 @@ def longer_runs(evidence: Evidence, verdict: Verdict) -> list[LongerRun]:
             is_open = side not in evidence.added and job.identity not in winning
             if is_open and job.choices.get("trainer") == "default":
                 overrides = longer_training(job, evidence.paper.longer.split())
-                runs.append(LongerRun(evidence, side, winner, " ".join(overrides)))
+                after_tie = verdict.word == TIED
+                runs.append(LongerRun(evidence, side, winner, " ".join(overrides), after_tie))
     return runs
 
 
@@ -78,5 +82,5 @@ def control_of(evidence: Evidence) -> Evidence | None:
     return evidence.under(control) if control else None
 
 
-def holds_anyway(control: Evidence) -> bool:
-    return control.look(control.looks[0]).verdict(CONTROL_LEVEL).word == HOLDS
+def verdict_on(control: Evidence) -> Verdict:
+    return control.look(control.looks[0]).verdict(CONTROL_LEVEL)

@@ -91,8 +91,12 @@ def _run_controls(tests: list[Test], jobs: Jobs) -> None:
             test.control = "none"
     jobs.run(job for _, control in controls for job in control.needs(control.looks[0]))
     for test, control in controls:
-        where = f"{control.data_name} with {control.added[0].strip()}"
-        if fairness.holds_anyway(control):
+        where = f"{control.data_name} with {control.added[0].strip()}".removesuffix(" with ")
+        found = fairness.verdict_on(control)
+        if found.reason:
+            test.control = f"not judged on {where}: {found.reason}"
+            test.notes.append(f"its control was {test.control}")
+        elif found.word == HOLDS:
             test.control = f"also holds on {where}"
             test.verdict = replace(test.verdict, word=NO_EVIDENCE, reason=f"it {test.control}")
         else:

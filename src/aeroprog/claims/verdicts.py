@@ -19,6 +19,7 @@ NO_EVIDENCE = "no evidence"
 UNTESTED = "not tested"
 WORDS = (HOLDS, FAILS, TIED, INCONCLUSIVE, NO_EVIDENCE, UNTESTED)
 
+MIN_SEEDS = 3  # two can agree by chance, which would make an interval far too narrow
 MIN_EVENTS = 10
 NO_EFFECT = Interval(np.nan, np.nan, np.nan)
 
@@ -92,7 +93,7 @@ class Look:
     def obstacle(self) -> str | None:
         """Why there can be no interval."""
         shared = [contest.left_out for contest in self.contests if contest.left_out is not None]
-        needed = 1 if shared and not self.is_random else 2
+        needed = 1 if shared and not self.is_random else MIN_SEEDS
         if self.seeds < needed:
             return f"it needs {needed} seeds with a score, and has {self.seeds}"
         if self.events < MIN_EVENTS:
