@@ -14,7 +14,7 @@ def lstm_states(lstm: nn.LSTM, inputs: Tensor) -> Tensor:
         return lstm(inputs)[0]
     directions = 2 if lstm.bidirectional else 1
     start = inputs.new_zeros(directions, len(inputs), lstm.hidden_size)
-    parameters = list(lstm.parameters())
+    parameters = tuple(lstm.parameters())
     each = len(parameters) // lstm.num_layers
     states = inputs.transpose(0, 1)
     for layer in range(lstm.num_layers):
