@@ -39,7 +39,7 @@ data:
     about: 138 launches of a fixed-wing drone (Zipline), 19 of them tested. Acceleration is in the body frame.
     real: true
     needs: fixed_wing_launches
-    seeds: [2]
+    seeds: [3]
     full_seeds: [6]
     names:
       vx: velocity_ned_mps[0]
@@ -52,7 +52,7 @@ data:
     run: +experiment=bilstm_sorties dataset=nanobench
     about: 36 flights of a small quadrotor (NanoBench's authors), five of them tested. Acceleration is in the body frame.
     real: true
-    seeds: [2]
+    seeds: [3]
     full_seeds: [6]
     names: {vx: vx, vy: vy, vz: vz, ax: imu_acc_x, ay: imu_acc_y, az: imu_acc_z}
 claims:
@@ -101,13 +101,13 @@ claims:
     full_only: [nanobench]
     lower_is_better: true
     metric: test/mse_vs_linear/{ax}
-    winner: {run: "model=bilstm dataset.channels=[{ax}]"}
+    run: "dataset.channels=[{ax}]"
     against:
       - {run: model=linear}
       - {run: model=quadratic}
       - {run: model=cubic}
       - {run: model=knn}
-      - {run: "model=lstm dataset.channels=[{ax}]"}
+      - {run: model=lstm}
   - <<: *x
     says: The Bi-LSTM is best on acceleration x, by SAPE
     metric: test/sape_vs_linear/{ax}
@@ -115,13 +115,13 @@ claims:
     <<: *x
     says: The Bi-LSTM is best on acceleration y, by R²
     metric: test/mse_vs_linear/{ay}
-    winner: {run: "model=bilstm dataset.channels=[{ay}]"}
+    run: "dataset.channels=[{ay}]"
     against:
       - {run: model=linear}
       - {run: model=quadratic}
       - {run: model=cubic}
       - {run: model=knn}
-      - {run: "model=lstm dataset.channels=[{ay}]"}
+      - {run: model=lstm}
   - <<: *y
     says: The Bi-LSTM is best on acceleration y, by SAPE
     metric: test/sape_vs_linear/{ay}
@@ -131,13 +131,13 @@ claims:
     data: [sim_sorties, launches, nanobench]
     full_only: []
     metric: test/mse_vs_linear/{az}
-    winner: {run: "model=bilstm dataset.channels=[{az}]"}
+    run: "dataset.channels=[{az}]"
     against:
       - {run: model=linear}
       - {run: model=quadratic}
       - {run: model=cubic}
       - {run: model=knn}
-      - {run: "model=lstm dataset.channels=[{az}]"}
+      - {run: model=lstm}
   - <<: *z
     says: The Bi-LSTM is best on acceleration z, by SAPE
     metric: test/sape_vs_linear/{az}
@@ -148,8 +148,9 @@ claims:
     data: [sim_sorties, launches, nanobench]
     metric: test/mse_vs_linear/{az}
     lower_is_better: true
+    run: "dataset.channels=[{az}]"
     winner: {run: model=knn}
-    against: [{run: "model=lstm dataset.channels=[{az}]"}]
+    against: [{run: model=lstm}]
   - <<: *knn
     says: KNN beats the LSTM on vertical acceleration, by SAPE
     metric: test/sape_vs_linear/{az}
@@ -180,6 +181,10 @@ claims:
     says: Of the three axes, z is the hardest for acceleration, by SAPE
     metric: test/sape_mean/{az}
     against: [{metric: "test/sape_mean/{ax}"}, {metric: "test/sape_mean/{ay}"}]
+    built_in:
+      sim_sorties: only z has sharp pulls, and it has the most vibration
+      launches: &gravity z carries gravity in the body frame, which shrinks its percentage error
+      nanobench: *gravity
   - says: Channels that vary more from step to step are harder to restore
     kind: asserted
     where: Section 4
@@ -199,6 +204,8 @@ claims:
     lower_is_better: true
     winner: {run: "model=cross_channel dataset.inputs=paper dataset.channels=[{az}]"}
     against: [{run: "model=bilstm dataset.channels=[{az}]"}]
+    built_in:
+      sim_sorties: its signals are smooth responses plus noise, which is our model's form
   - &ours_overall
     <<: *ours
     says: On the paper's inputs, our model beats the Bi-LSTM over all six channels
@@ -242,12 +249,13 @@ comparisons:
     published: []
   - &scores
     title: "Table 2 and Figure 6: the methods on simulated sorties"
-    text: Each method reads only the channel that it fills. Our copy of the paper lacks its scores.
+    text: >-
+      Each method reads only the channel that it fills. Of the velocities, the LSTMs ran on z only.
+      Our copy of the paper lacks its scores.
     data: [sim_sorties]
     seeds: 1
     jobs:
       - model=linear,quadratic,cubic,knn
-      - model=lstm,bilstm dataset.channels=[{vx},{vy}]
       - model=lstm,bilstm dataset.channels=[{vz}]
       - model=lstm,bilstm dataset.channels=[{ax}]
       - model=lstm,bilstm dataset.channels=[{ay}]

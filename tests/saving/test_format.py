@@ -106,7 +106,7 @@ def test_a_changed_number_in_the_index_is_noticed(tmp_path):
         ("this:Thing", "--import this"),
         ("os:system", "not a dataclass"),
         ("json:Gone", "the class Gone, which json no longer has"),
-        ("rare_failure/Novelty", "does not know. Upgrade aeroprog"),
+        ("rare_failure/Novelty", "does not know. Use a newer one"),
     ],
 )
 def test_a_class_that_cannot_be_made_is_named(tmp_path, name, message):
@@ -118,7 +118,7 @@ def test_a_class_that_cannot_be_made_is_named(tmp_path, name, message):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [(json.dumps({"format": FORMAT + 1}), "Upgrade aeroprog"), ("{}", "damaged"), ("{", "damaged")],
+    [(json.dumps({"format": FORMAT + 1}), "newer release"), ("{}", "damaged"), ("{", "damaged")],
 )
 def test_a_newer_or_broken_index_is_refused(tmp_path, text, message):
     (tmp_path / INDEX).write_text(text)
