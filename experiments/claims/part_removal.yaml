@@ -113,6 +113,8 @@ claims:
     metric: test/3_months/f1_at_0.50
     seeds: *more
     against: [{metric: test/12_months/f1_at_0.50}]
+    built_in:
+      sim_mro: the forest is near chance on installed parts, so its F1 follows the share that come off
   - says: The forest's accuracy falls from 3 to 12 months, under the paper's protocol
     kind: measured
     where: Section 4.3, Figure 14
@@ -137,8 +139,8 @@ claims:
     metric: test/f1_rare_at_0.50
     against: [{run: model.latent_dim=null}]
   - says: A latent size of 16 separates the classes best of 8, 16, 32 and 64, under the paper's protocol
-    kind: asserted
-    where: Section 4.1
+    kind: our question
+    where: Section 4.1, which weighs this against reconstruction
     data: [sim_mro]
     run: protocol=paper dataset.inputs=paper model.trees=50
     metric: test/auc
@@ -165,6 +167,8 @@ claims:
     metric: test/auc
     winner: {run: model=deephit}
     against: [{run: model=weibull}, {value: 0.5}]
+    built_in:
+      sim_mro: the simulator's lives are Weibulls, which is the rival's form
   - says: Our boosted hazards beat the paper's models
     kind: our question
     data: [sim_mro, titan_gpu]
