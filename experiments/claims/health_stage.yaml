@@ -198,6 +198,7 @@ comparisons:
       keep their defaults.
     data: *everywhere
     jobs: ["model=class_frequencies,stage_boosting,life_mixture", *tuned]
+    summary: aeroprog.studies.health_stage.results.paper.ByModel
     metrics: [test/macro_auc, test/micro_auc, test/auc/stage_0, test/ap/stage_6]
     published:
       - {model: GRU, macro AUC: 0.52, micro AUC: 0.72, stage 0 AUC: 0.34, stage 6 AP: 0.51}

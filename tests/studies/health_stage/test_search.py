@@ -7,6 +7,7 @@ import pytest
 
 from aeroprog.config.composer import Composer
 from aeroprog.runs.sweeps import run_sweep
+from aeroprog.studies.health_stage.results.paper import ByModel, Recognised, Table3
 from tests.studies.health_stage.case import CASE
 
 
@@ -38,3 +39,8 @@ def test_the_genetic_search_reports_the_gru_that_validated_best(output_dir):
     assert row["model.window"] == best["model.window"]
     assert row["validation/macro_auc"] == pytest.approx(best["score"])
     assert row["test/macro_auc"] == final.metrics["test/macro_auc"]
+
+    searched = Table3(title="").summarise([final]).table.iloc[0]
+    assert searched["neurons"] == str(best["model.hidden_size"])
+    assert list(Recognised(title="").summarise([final]).table)[:2] == ["data", "stage 6"]
+    assert list(ByModel(title="").summarise([final]).table)[:2] == ["model", "seeds"]

@@ -47,7 +47,7 @@ def flight_signals(flight: pd.DataFrame) -> "Figure":
         known = values.notna()  # a slow channel has no value in most seconds
         below.plot(minutes[known], values[known], linewidth=0.7, label=name.removeprefix("sensor "))
     below.set(xlabel="minutes", ylabel="as recorded")
-    below.legend(loc="lower center", ncols=2)
+    below.legend(loc="lower right", bbox_to_anchor=(1, 0.97), ncols=2)
     return figure
 
 

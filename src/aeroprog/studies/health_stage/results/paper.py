@@ -1,6 +1,6 @@
 """The paper's tables, redrawn from our runs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -17,6 +17,18 @@ SEARCHED = {
     "epochs": "trainer.epochs",
     "learning rate": "trainer.learning_rate",
 }
+
+
+@dataclass(kw_only=True)
+class ByModel(Sweep):
+    """The plain comparison, labelled by data set and model alone. `Table3` has the settings."""
+
+    def summarise(self, outcomes: list[Outcome]) -> Summary:
+        relabelled = []
+        for outcome in outcomes:
+            labels = [f"{group}={outcome.job.choices[group]}" for group in ("dataset", "model")]
+            relabelled.append(replace(outcome, job=replace(outcome.job, overrides=labels)))
+        return super().summarise(relabelled)
 
 
 @dataclass(kw_only=True)
