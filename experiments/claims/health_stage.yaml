@@ -88,6 +88,7 @@ claims:
       model.window={window} model.hidden_size={neurons} trainer.batch_size={batch}
       trainer.epochs={epochs} trainer.learning_rate={rate}
     metric: test/macro_auc
+    margin: 0.005  # the paper's whole effect is 0.02
     against: [{value: 0.5}]
   - says: The GRU's micro AUC is above 0.5
     kind: measured
@@ -114,15 +115,16 @@ claims:
       - {metric: test/sensitivity/stage_5}
       - {metric: test/sensitivity/stage_4}
       - {metric: test/sensitivity/stage_3}
-    built_in:
+    built_in: &late_wear
       sim_b737: the simulator's wear starts late, and grows with the square of time
-  - says: "The last stage is the easiest to predict: it is recognised more often than stage 0"
-    kind: asserted
-    where: Section 5.2
-    data: [sim_b737]
+  - says: "The last stage is the easiest to predict: its AUC is above that of stage 0"
+    kind: measured
+    where: Section 5.3
+    data: *everywhere
     run: *tuned
-    metric: test/sensitivity/stage_6
-    against: [{metric: test/sensitivity/stage_0}]
+    metric: test/auc/stage_6
+    against: [{metric: test/auc/stage_0}]
+    built_in: *late_wear
   - says: Left-minus-right differencing helps
     kind: asserted
     where: Section 4.2
@@ -150,8 +152,8 @@ claims:
     winner: {run: dataset.features.select=8}
     against: [{run: dataset.features.select=null}]
   - says: Multiclass is preferable to binary, at telling the last stage from the rest
-    kind: asserted
-    where: Section 2.5
+    kind: our question
+    where: Section 2.5, which argues that it captures the different stages
     data: *everywhere
     run: *tuned
     metric: test/{last_stage}
@@ -177,12 +179,15 @@ claims:
     metric: test/macro_auc
     winner: {run: model=life_mixture}
     against: [{run: *tuned}]
+    built_in: &our_form
+      sim_b737: a hidden wear that sets the remaining life is our model's form
   - says: Our life mixture beats gradient boosting
     kind: our question
     data: *everywhere
     metric: test/macro_auc
     winner: {run: model=life_mixture}
     against: [{run: model=stage_boosting}]
+    built_in: *our_form
   - says: Our two extra inputs, age and starting level, help the GRU
     kind: our question
     data: [cmapss, hust_cells]

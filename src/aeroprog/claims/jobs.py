@@ -8,7 +8,7 @@ from pathlib import Path
 from aeroprog.claims.schema import DataSet, Looks, SweepChoice
 from aeroprog.config import overrides as grammar
 from aeroprog.config.composer import Composer
-from aeroprog.core.job import Job, digest
+from aeroprog.core.job import Job, digest, key_of
 from aeroprog.core.outcome import Outcome
 from aeroprog.errors import UserError
 from aeroprog.runs.launcher import Runner
@@ -53,8 +53,10 @@ class Jobs:
             settings = self.composer.sweep([f"+sweep={choice.name}"]) | choice.settings
             del settings["jobs"]
             sweep = build(settings, "sweep", {"seed": job.settings["seed"]})
+            unread = self.composer.resolver.resolve(job.overrides).unread
+            read = [word for word in job.overrides if key_of(word) not in unread]
             try:
-                summary = sweep.run([job.overrides], self.runner)
+                summary = sweep.run([read], self.runner)
                 self._sweeps[key] = Outcome(job=job, metrics=summary.metrics)
             except UserError as error:
                 if not any(outcome.error for outcome in self.runner.outcomes.values()):
