@@ -75,11 +75,13 @@ claims:
     data: [sim_a330, sim_a320, azure_pdm]
     metric: test/auc
     against: [{run: model=ae_bgru}]
+    built_in:
+      azure_pdm: every network's AUC is above 0.99 there, which forces a tie
   - says: Adding the convolution improves the g-mean
     kind: measured
     where: Table 2
     published: 77% against 67% on 4000KS
-    data: [sim_a330, lanl_failures]
+    data: [sim_a330, azure_pdm, lanl_failures]
     metric: test/g_mean_precision_recall
     against: [{run: model=ae_bgru}]
   - says: AE-BGRU is superior to the plain GRU
@@ -117,14 +119,16 @@ claims:
     kind: measured
     where: Figure 11
     published: the lowest loss curve
-    data: [running_sum]
+    data: [running_sum, above_median]
+    built_in:
+      above_median: a sequence's median depends on the steps on both sides
     metric: test/log_loss
     lower_is_better: true
     against: [{run: merge_mode=forward}, {run: merge_mode=backward}]
     control: {run: dataset.signal=0}
-  - says: Focal loss improves the detection of the rare class
-    kind: asserted
-    where: Section 5
+  - says: Focal loss detects the rare class better than cross-entropy, plain or weighted
+    kind: our question
+    where: Section 5, which asserts that it helps
     data: [sim_a330, azure_pdm]
     metric: test/ap
     against: [{run: loss=ce}, {run: loss=weighted_ce}]
@@ -153,7 +157,9 @@ claims:
     metric: test/by_component/4000HA/missed_share
     margin: 0.0005
     against: [{metric: test/by_component/4000KS/missed_share}]
-    seeds: [6]
+    seeds: [3]
+    built_in:
+      sim_a330: the paper's rate counts misses among all legs, so it follows the shares that we set
   - says: A network for each component beats the multi-class one
     kind: our question
     where: Section 4, which names both forms
