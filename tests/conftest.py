@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -5,6 +6,8 @@ from pathlib import Path
 import pytest
 
 import aeroprog
+
+gc.set_threshold(100_000)  # as the command does: sweeping the libraries' objects is slow
 
 
 @pytest.fixture(scope="session")

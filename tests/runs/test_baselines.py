@@ -1,30 +1,28 @@
 import os
 
+import pandas as pd
 import psutil
-import pytest
 
 from aeroprog.config.composer import Composer
 from aeroprog.runs.baselines import SecondCore
-from aeroprog.runs.execute import execute
+from aeroprog.runs.build import build_dataset, build_model, build_study
 
-SMALL = ["model=precursor_net", "trainer=smoke", "dataset.aircraft=12", "dataset.years=3"]
-
-
-def baseline_scores(outcome):
-    return {name: value for name, value in outcome.metrics.items() if name.startswith("baseline/")}
+SMALL = ["dataset.aircraft=8", "dataset.years=2", "dataset.signal=4"]
 
 
-@pytest.mark.parametrize("dies", [False, True])
-def test_a_second_core_changes_no_score(dies, output_dir):
-    job = Composer().job([*SMALL, "dataset.signal=4", f"output_dir={output_dir}"])
+def test_a_second_core_changes_no_prediction_and_its_death_is_no_error():
+    job = Composer().job(SMALL)
+    study = build_study(job)
+    data = study.prepare(study.split(build_dataset(job).load()))
     core = SecondCore(job)
-    if dies:
-        psutil.Process(core.pool.submit(os.getpid).result()).kill()
     try:
-        outcome = execute(job, elsewhere=core)
-        assert list(core.baselines()) == ([] if dies else list(job.baselines))
+        core.begin(data)
+        fitted = study.fit(build_model(job.baselines["message_boosting"]), data)
+        elsewhere = core.baselines()["message_boosting"].predictions
+        pd.testing.assert_frame_equal(elsewhere, study.predict_test(fitted, data))
+
+        psutil.Process(core.pool.submit(os.getpid).result()).kill()
+        core.begin(data)
+        assert core.baselines() == {}
     finally:
         core.pool.shutdown(kill_workers=True)
-    if not dies:
-        assert baseline_scores(outcome) == baseline_scores(execute(job))
-    assert "baseline/message_boosting/ap" in outcome.metrics

@@ -65,7 +65,9 @@ def test_the_documented_request_is_answered(model, monkeypatch):
     request = json.loads(page.partition("```json")[2].partition("```")[0])
     monkeypatch.setenv("_MLFLOW_IS_IN_SERVING_ENVIRONMENT", "true")
     answer = mlflow.pyfunc.load_model(model).predict(request["inputs"], request["params"])
-    assert set(answer.dropna(subset="risk").asset) == {"AC001"}
+    # Its one message is from the first of the month, which is too old for a risk.
+    rows = answer[answer.asset == "AC001"]
+    assert set(zip(rows.status, rows.data_age_days.round(), strict=True)) == {("unknown", 30)}
 
 
 def test_a_model_of_recordings_is_not_served(tmp_path, monkeypatch):

@@ -57,9 +57,6 @@ def test_the_printed_address_shows_a_sweeps_runs_and_scores(browser, address, sw
     browser.goto(address)
     browser.get_by_text("#4 length=9 seed=1").wait_for()
     browser.locator("[col-id*='test/ap']").nth(2).wait_for()
-    if os.environ.get("SHOT"):
-        browser.wait_for_timeout(3000)
-        browser.screenshot(path=os.environ["SHOT"])
     for number, outcome in enumerate(sweep.outcomes, 1):
         name = browser.get_by_text(re.compile(f"^#{number} length="))
         row = name.locator("xpath=ancestor::*[@row-id][1]").get_attribute("row-id")

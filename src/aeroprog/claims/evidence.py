@@ -105,7 +105,7 @@ class Evidence:
             self._refuse_if_unknown(metric, finished[0])
         if self.claim.sweep or not finished or finished[0].summary()["origin"] == "simulated":
             return Scores(by_seed)
-        rows = [
+        rows: list[list[float]] = [
             [] if each.error else each.summary()["left_out"].get(metric, []) for each in outcomes
         ]
         return Scores(by_seed, pd.DataFrame(rows, dtype=float).to_numpy())

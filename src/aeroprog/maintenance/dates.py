@@ -35,7 +35,7 @@ def date_faults(times: pd.Series) -> pd.Series:
         "has a date in the future": future,
         f"has a date far from all the others ({span})": (sound < first) | (sound > last),
     }
-    numbers = np.select(list(faults.values()), np.int8([1, 2, 3]), 0)
+    numbers = np.select(list(faults.values()), [1, 2, 3], 0)
     return pd.Series(pd.Categorical.from_codes(numbers, ["", *faults]), times.index)
 
 

@@ -50,6 +50,7 @@ class SecondCore:
         self.pending: Future | None = None
 
     def begin(self, data: Any) -> None:
+        self.pending = None
         with suppress(BrokenExecutor):
             self.pending = self.pool.submit(_fit_all, self.job, data)
 

@@ -48,7 +48,8 @@ def predicted_against_actual(rows: pd.DataFrame) -> "Figure":
     figure, axes = panels(
         "predicted_against_actual", 4, columns=4, height=2.6, sharex=True, sharey=True
     )
-    counts = {"sum of risks": (sums := alert_scores(rows, rows["alert"]))["expected"]}
+    sums = alert_scores(rows, rows["alert"])
+    counts = {"sum of risks": sums["expected"]}
     counts |= {
         f"risk ≥ {t:.2f}": alert_scores(rows, rows["risk"] >= t)["alerts"] for t in PAPER_THRESHOLDS
     }

@@ -102,7 +102,9 @@ def _prepare_log(split: Split, learnt_from: np.ndarray, until: pd.Timestamp) -> 
         steps=features.transform(timeline, logs),
         components=components,
         labels=failure >= 0,
-        **split.steps,
+        train=split.steps["train"],
+        validation=split.steps["validation"],
+        test=split.steps["test"],
         features=features,
         assets=timeline.assets,
         time=times_of(timeline.keys),
@@ -156,7 +158,9 @@ def _prepare_sequences(split: Split) -> Data:
         steps=steps,
         components=[component],
         labels=table[["label"]].to_numpy(),
-        **split.steps,
+        train=split.steps["train"],
+        validation=split.steps["validation"],
+        test=split.steps["test"],
         features=Features(
             by_leg=True, codes=["value"], components=[component], attributes=[], assets=[]
         ),
