@@ -24,9 +24,10 @@ reproduce: $(INSTALLED)
 	cp outputs/reproduce/all/figures/effects_*.png docs/figures/
 
 # QUICK=1 runs only the comparison with stock code, with one seed.
+# QUICK=1 runs one seed against the stock code, without its slow Bi-LSTM.
 bench: $(INSTALLED)
 ifdef QUICK
-	$(BIN)/python scripts/bench.py --seeds 1
+	$(BIN)/python scripts/bench.py health_stage part_removal rare_failure --seeds 1
 else
 	$(BIN)/python scripts/bench.py
 	$(BIN)/python scripts/bench_interfaces.py
