@@ -49,7 +49,7 @@ def effects_figure(name: str, verdicts: pd.DataFrame) -> Figure:
 
 def _label(rows: pd.DataFrame) -> str:
     first = rows.iloc[0]
-    return f"Ours: {first['claim']}" if first["kind"] == "our question" else first["claim"]
+    return f"We ask: {first['claim']}" if first["kind"] == "our question" else first["claim"]
 
 
 def _draw_test(ax: Axes, y: float, row: pd.Series) -> None:

@@ -29,6 +29,8 @@ _METHOD = (
     "number of a paper's tests and for added seeds, so that at most 5% of the decided verdicts "
     "are expected to be wrong. A test is no evidence if a simulator builds its result in, or if "
     "the claim also holds where it should fail. docs/verdicts.md has the whole procedure.",
+    "In the tables of models, the brackets cover the seeds only. On public data they leave out the "
+    "luck of the test set, which the verdicts include.",
 )
 
 
@@ -70,7 +72,7 @@ def _screen(name: str, findings: Findings) -> Section:
     verdicts = findings.verdicts
     claimed = [f"What it claims. {paper.summary}"] if paper.summary else []
     is_ours = verdicts["kind"] == "our question"
-    found = _tally("the paper's claims", verdicts[~is_ours]) + _tally("ours", verdicts[is_ours])
+    found = _tally("the paper's claims", verdicts[~is_ours]) + _tally("our own questions", verdicts[is_ours])
     return Section(
         paper.title,
         paper.citation,
