@@ -1,6 +1,6 @@
 """The results: one screen for each paper, then the method, then the full tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,7 +52,7 @@ def write_results(
     counts = counts.reindex(index=verdicts["study"].unique(), columns=WORDS, fill_value=0)
     counts = counts.rename_axis(index="study", columns=None).reset_index()
     opening = [_screen(name, each) for name, each in findings.items()]
-    opening.append(Section("How to read this", *_METHOD, _origin(outcomes), counts))
+    opening.append(Section("How to read this", *_METHOD, _origin(findings, outcomes), counts))
     behind = []
     for name, each in findings.items():
         sections = [_every_test(each), *each.redrawn]
@@ -72,7 +72,9 @@ def _screen(name: str, findings: Findings) -> Section:
     verdicts = findings.verdicts
     claimed = [f"What it claims. {paper.summary}"] if paper.summary else []
     is_ours = verdicts["kind"] == "our question"
-    found = _tally("the paper's claims", verdicts[~is_ours]) + _tally("our own questions", verdicts[is_ours])
+    found = _tally("the paper's claims", verdicts[~is_ours]) + _tally(
+        "our own questions", verdicts[is_ours]
+    )
     return Section(
         paper.title,
         paper.citation,
@@ -101,11 +103,12 @@ def _every_test(findings: Findings) -> Section:
     return Section(f"{paper.title}: every test", data, stated, shown)
 
 
-def _origin(outcomes: Sequence[Outcome]) -> str:
+def _origin(studies: Iterable[str], outcomes: Sequence[Outcome]) -> str:
     schedules = {outcome.job.choices.get("trainer") for outcome in outcomes}
     names = ", ".join(sorted(filter(None, schedules))) or "none"
     return (
-        f"This page is the output of aeroprog reproduce: {len(outcomes):,} runs, with "
+        f"This page is the output of aeroprog reproduce {','.join(studies)}: "
+        f"{len(outcomes):,} runs, with "
         f"trainer={names}. verdicts.csv gives each verdict's control and its MLflow runs."
     )
 

@@ -29,11 +29,16 @@ def reproduce(
     full: bool = False,
     most_seeds: int | None = None,
 ) -> tuple[pd.DataFrame, list[Outcome], Path]:
-    """The count of verdicts by study, every job's outcome, and the folder of the results."""
+    """The count of verdicts by study, every job's outcome, and the folder of the results.
+
+    `study` names one study, or several with commas between them. None means all.
+    """
     files = composer.catalogue["claims"]
-    if study is not None and study not in files:
-        raise unknown("study with claims named", study, files)
-    written = {name: files[name].values for name in ([study] if study else files)}
+    names = study.split(",") if study else list(files)
+    for name in names:
+        if name not in files:
+            raise unknown("study with claims named", name, files)
+    written = {name: files[name].values for name in names}
     papers = {name: check(Paper, values, f"claims.{name}") for name, values in written.items()}
     launcher = [word for word in overrides if key_of(word).startswith("hydra")]
     extra = [grammar.quoted("output_dir", output_dir), *(["trainer=paper"] if full else [])]

@@ -9,7 +9,7 @@ import pandas as pd
 from aeroprog.claims import fairness
 from aeroprog.claims.evidence import Evidence
 from aeroprog.claims.jobs import Jobs
-from aeroprog.claims.schema import Claim, Paper
+from aeroprog.claims.schema import Claim, Margin, Paper
 from aeroprog.claims.sequential import ERROR_RATE, Series, settle
 from aeroprog.claims.verdicts import HOLDS, NO_EVIDENCE, UNTESTED, Look, Verdict
 from aeroprog.evaluation.intervals import Interval
@@ -135,7 +135,7 @@ def _found(test: Test) -> dict[str, Any]:
     sides = range(len(evidence.sides))
     run_ids = [outcome.run_id for side in sides for outcome in evidence.outcomes(side, seeds)]
     return row | {
-        "effect": _as_text(verdict.effect, margin.is_relative),
+        "effect": _as_text(verdict.effect, margin),
         "why": "; ".join(filter(None, remarks)),
         "metric": evidence.metric(0).removeprefix("test/"),
         "score": pd.Series(evidence.scores(0, seeds).by_seed).mean(),
@@ -170,9 +170,9 @@ def _name(evidence: Evidence, side: int) -> str:
     return name or f"model={evidence.plan(side, 1)[0].choices['model']}"
 
 
-def _as_text(effect: Interval, is_relative: bool) -> str:
-    if not is_relative:
-        return f"{effect:+.3f}"
+def _as_text(effect: Interval, margin: Margin) -> str:
+    if not margin.is_relative:
+        return f"{effect:+.5f}" if 0 < margin.size < 0.005 else f"{effect:+.3f}"
     with np.errstate(over="ignore"):
         ratios = np.exp([effect.value, effect.low, effect.high])
     return f"×{Interval(*ratios):.3g}"

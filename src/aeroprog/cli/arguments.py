@@ -82,7 +82,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     parsers["template"].add_argument("study", metavar="STUDY")
     parsers["template"].add_argument("folder", metavar="DIR")
     parsers["rerun"].add_argument("run_id", metavar="RUN_ID")
-    parsers["reproduce"].add_argument("study", nargs="?", metavar="STUDY")
+    parsers["reproduce"].add_argument("study", nargs="?", metavar="STUDY[,STUDY]")
     parsers["reproduce"].add_argument(
         "--full", action="store_true", help="the papers' full schedules, more seeds and more tests"
     )
