@@ -35,7 +35,7 @@ data:
       on 4.2 years, and flies 5.8 more for the test. Told the hidden wear, a model reaches a macro
       AUC of about 0.67, which is the ceiling.
     events: test/removals
-    seeds: [5, 10]
+    seeds: [5]
     full_seeds: [10, 20, 40]
     names: &b737
       window: "31"
@@ -53,7 +53,8 @@ data:
     run: +experiment=multiclass_gru_cmapss dataset.inputs=paper
     about: NASA's C-MAPSS turbofans (FD001), which are simulated, in stages of 20 cycles.
     events: test/removals
-    seeds: [4, 8]
+    seeds: [4]
+    full_seeds: [8, 16]
     names:
       window: "25"
       neurons: "100"
@@ -161,7 +162,7 @@ claims:
   - says: The genetic algorithm finds better settings than random search at equal budget
     kind: our question
     data: [cmapss]
-    seeds: [5, 10]
+    seeds: [5]
     # Short trials, so that there can be several pairs of searches.
     run: model.layers=1 trainer.max_batches=100
     sweep: {name: ga_search, settings: {population: 6, generations: 4, epoch_scale: 0.006}}
